@@ -1,0 +1,1 @@
+"""The one container, `Sequences`, and its parts."""

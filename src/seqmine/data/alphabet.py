@@ -1,0 +1,45 @@
+"""The symbols of a collection, and their integer codes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """Distinct symbols, of any number. A symbol is text, and its code is its position here.
+
+    >>> dna = Alphabet.of("GATTACA")
+    >>> dna.symbols, dna.encode("TAG").tolist()
+    (('A', 'C', 'G', 'T'), [3, 0, 2])
+    """
+
+    symbols: tuple[str, ...]
+
+    @classmethod
+    def of(cls, symbols: Iterable[str]) -> "Alphabet":
+        """The sorted alphabet of the symbols given, so that codes do not depend on the order of the input."""
+        return cls(tuple(sorted(set(symbols))))
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    @property
+    def dtype(self) -> type[np.integer[Any]]:
+        """The type of the codes. There are only two, since each costs a compilation of every kernel."""
+        return np.uint8 if len(self) <= 256 else np.int32
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """The code of each symbol."""
+        return {symbol: code for code, symbol in enumerate(self.symbols)}
+
+    def encode(self, symbols: Sequence[str]) -> NDArray[np.integer[Any]]:
+        return np.fromiter(map(self.codes.__getitem__, symbols), self.dtype, len(symbols))
+
+    def decode(self, codes: NDArray[np.integer[Any]]) -> list[str]:
+        return [self.symbols[code] for code in codes.tolist()]

@@ -1,0 +1,34 @@
+"""Arithmetic on ragged arrays, which are stored as flat values plus offsets."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def offsets_of(lengths: ArrayLike) -> Integers:
+    """Where each part starts, followed by where the last one ends.
+
+    >>> offsets_of([2, 0, 3]).tolist()
+    [0, 2, 2, 5]
+    """
+    sizes = np.asarray(lengths, np.int64)
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Integers, lengths: Integers) -> Integers:
+    """The ranges with these starts and lengths, one after another.
+
+    >>> ranges(np.array([10, 3]), np.array([2, 3])).tolist()
+    [10, 11, 3, 4, 5]
+    """
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def part_of(offsets: Integers, positions: ArrayLike) -> Integers:
+    """The part that holds each flat position."""
+    return offsets.searchsorted(np.asarray(positions), side="right") - 1

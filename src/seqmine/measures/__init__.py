@@ -1,0 +1,1 @@
+"""Ways to compare two sequences: a declaration and a kernel for each."""

@@ -1,0 +1,1 @@
+"""Nearest, range and subsequence search, by scan or through an index."""
