@@ -1,0 +1,27 @@
+"""NumPy's .npy files, memory-mapped."""
+
+from pathlib import Path
+
+import numpy as np
+
+from seqmine.data.sequences import Sequences, Source
+from seqmine.errors import InputError, option, printable
+from seqmine.io.objects import read_object
+from seqmine.io.options import ReadOptions
+
+
+def read_file(path: Path, options: ReadOptions) -> Sequences:
+    name = printable(path.name)
+    for given, value in vars(options).items():
+        if value is not None and given not in ("kind", "layout"):
+            raise InputError(f"{name} is not a table, so {option(given)} does not apply. Leave it out.")
+    try:
+        array = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, EOFError) as error:
+        raise InputError(
+            f"{name} is not a whole, uncompressed .npy file of numbers or text ({printable(str(error))}). "
+            "Save it again with numpy.save."
+        ) from None
+    if array.ndim == 2 and options.layout in ("columns", "channels"):
+        array = array.T if options.layout == "columns" else array[None]
+    return read_object(array, options.kind, Source(name, (f"an array of shape {array.shape}",)))

@@ -1,0 +1,109 @@
+"""`read`: from whatever the user has to `Sequences`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from seqmine.data.sequences import Kind, Sequences, Source
+from seqmine.errors import InputError, option, printable, suggestion
+from seqmine.io.objects import read_object
+from seqmine.io.options import Decimal, Layout, ReadOptions
+from seqmine.io.samples import sample
+
+Data: TypeAlias = Any
+"""A `Sequences`, or anything that `read` takes."""
+
+Format = Literal["table", "npy"]
+
+# Each format is a module with `read_file(path, options)`, imported when it is first needed.
+_MODULES = {"table": "delimited", "npy": "npy"}
+_SUFFIXES = {".npy": "npy"}
+
+
+def read(
+    source: Data,
+    *,
+    layout: Layout | None = None,
+    id: str | None = None,
+    time: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    label: str | None = None,
+    kind: Kind | None = None,
+    date_format: str | None = None,
+    decimal: Decimal | None = None,
+    header: bool | None = None,
+    input_format: Format | None = None,
+    max_bytes: int | None = None,
+) -> Sequences:
+    """Read sequences from a file, a table, an array, or Python lists.
+
+    What is left unsaid is worked out from the data where only one reading fits. Otherwise the error names the
+    option to pass.
+
+    >>> read([[1.5, 2, 4], [3, None, 1]])
+    <Sequences: 2 sequences of 3 numbers with 1 value missing>
+    >>> read({"a": "GATTACA", "b": "TAG"})
+    <Sequences: 2 sequences of 3 to 7 symbols over an alphabet of 4>
+
+    Args:
+        source: A path or "sample:NAME"; a data frame; an array (1-D one series, 2-D a series a row, 3-D series by
+            time by channel); a list of strings or of lists, nested once more for itemsets; or a dict of those by id.
+        layout: How a table holds its sequences: a series in each column, a channel of one series in each column, or
+            a sequence in each row.
+        id: The column of ids.
+        time: The column of dates or times.
+        columns: The columns of values: names such as "a,b,c", or a range such as "first:last".
+        label: The column of class labels.
+        kind: What the values are, where digits could be numbers or symbols.
+        date_format: How dates are written, such as "%d/%m/%Y".
+        decimal: The decimal mark.
+        header: Whether the table's first row names its columns.
+        input_format: The file's format, where its name does not tell.
+        max_bytes: The most that a compressed file may expand to.
+    """
+    options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, max_bytes)
+    given = {
+        name: value for name, value in (asdict(options) | {"input_format": input_format}).items() if value is not None
+    }
+    if isinstance(source, str) and source.startswith("sample:"):
+        source = sample(source.removeprefix("sample:"))
+    if isinstance(source, Sequences):
+        _refuse(given, source.source.name, "has been read already")
+        return source
+    if isinstance(source, str | os.PathLike):
+        data = _read_file(Path(source).expanduser(), input_format, options)
+    elif type(source).__name__ == "DataFrame":
+        from seqmine.io.layouts import read_frame
+
+        data = read_frame(source, options)
+    else:
+        _refuse(given.keys() - {"kind"}, "the data", "is not a table")
+        data = read_object(source, kind, Source())
+    return replace(data, source=replace(data.source, options=given)) if given else data
+
+
+def _read_file(path: Path, input_format: str | None, options: ReadOptions) -> Sequences:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    module = import_module(f"seqmine.io.{_MODULES[input_format or _SUFFIXES.get(suffix, 'table')]}")
+    try:
+        data: Sequences = module.read_file(path, options)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return data
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    """Explain why a file could not be opened."""
+    message = f"{printable(str(path))} cannot be read: {(error.strerror or str(error)).lower()}."
+    if isinstance(error, FileNotFoundError) and path.parent.is_dir():
+        hint = suggestion(path.name, sorted(os.listdir(path.parent)))
+        message += f" {hint}" if hint.startswith("Did") else ""
+    return InputError(message)
+
+
+def _refuse(options: Any, name: str, reason: str) -> None:
+    if options:
+        raise InputError(f"{name} {reason}, so {option(min(options))} does not apply. Leave it out.")
