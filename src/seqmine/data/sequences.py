@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -123,6 +123,11 @@ class Sequences:
         else:
             remedy = suggestion(text, self.ids)
         raise InputError(f"{self.source.name} has no sequence with the id {quote(text)}. {remedy}")
+
+    def rows(self, ids: Sequence[object]) -> Integers:
+        """The rows of the sequences with these ids."""
+        known = {} if len(ids) < 10 else {id: row for row, id in enumerate(self.ids)}
+        return np.array([known[id] if id in known else self.row(id) for id in map(str, ids)], np.int64)
 
     def time_column(self, rows: Integers, positions: Integers) -> pl.Series:
         """The time of one position in each of `rows`."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -12,6 +12,7 @@ from seqmine.errors import InputError, option, printable, suggestion
 from seqmine.io.objects import read_object
 from seqmine.io.options import Decimal, Layout, ReadOptions
 from seqmine.io.samples import sample
+from seqmine.signatures import Count, checked
 
 Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
@@ -23,6 +24,7 @@ _MODULES = {"table": "delimited", "npy": "npy"}
 _SUFFIXES = {".npy": "npy"}
 
 
+@checked
 def read(
     source: Data,
     *,
@@ -36,7 +38,7 @@ def read(
     decimal: Decimal | None = None,
     header: bool | None = None,
     input_format: Format | None = None,
-    max_bytes: int | None = None,
+    max_bytes: Count | None = None,
 ) -> Sequences:
     """Read sequences from a file, a table, an array, or Python lists.
 
@@ -66,7 +68,7 @@ def read(
     """
     options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, max_bytes)
     given = {
-        name: value for name, value in (asdict(options) | {"input_format": input_format}).items() if value is not None
+        name: value for name, value in (vars(options) | {"input_format": input_format}).items() if value is not None
     }
     if isinstance(source, str) and source.startswith("sample:"):
         source = sample(source.removeprefix("sample:"))

@@ -1,0 +1,1 @@
+"""Speed beside the fastest other tools. Run `python -m benchmarks --help`."""

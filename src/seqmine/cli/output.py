@@ -1,0 +1,134 @@
+"""Where a command's result goes.
+
+Each function takes the command's input files and its output options, checks them before any work is done, and returns
+what will write the result.
+"""
+
+import shutil
+import sys
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from typing import Any, Literal
+
+from seqmine.compute.blocks import slices
+from seqmine.errors import InputError, printable
+from seqmine.results.result import Result
+
+_ROWS_IN_A_TERMINAL = 100
+
+
+def for_result(
+    inputs: list[Path],
+    *,
+    out: str | None = None,
+    plot: str | None = None,
+    format: Literal["table", "csv", "tsv", "json"] | None = None,
+    table: str | None = None,
+) -> Callable[[Result], None]:
+    """Write a table and, on request, a figure.
+
+    Args:
+        out: Write to this file instead, as its name says: .csv, .tsv, .json, .parquet, or .npy for a matrix.
+        plot: Also write the figure to this .html file, which needs no network to open.
+        format: What to print. The default is a table in a terminal, and CSV in a pipe.
+        table: Which of the result's tables to write, if not the main one.
+    """
+    from seqmine.io.writing import TABLE_FORMATS, format_of
+
+    for name, formats in ((out, (*TABLE_FORMATS, "npy", "html")), (plot, ("html",))):
+        if name is not None:
+            format_of(_checked(name, inputs), formats)
+
+    def write(result: Result) -> None:
+        _tell(result.summary)
+        for name in filter(None, (plot, out)):
+            result.save(name, table)
+            _tell(f"Wrote {name}")
+        if out is None or format is not None:
+            _print(result.named_table(table), format)
+
+    return write
+
+
+def for_number(
+    inputs: list[Path], *, out: str | None = None, format: Literal["csv", "tsv", "json"] | None = None
+) -> Callable[[float], None]:
+    """Print a number.
+
+    Args:
+        out: Write it to this file instead, as a table: .csv, .tsv, .json or .parquet.
+        format: Print it as a table of one row, in this format.
+    """
+    import polars as pl
+
+    from seqmine.io.writing import TABLE_FORMATS, format_of, save_table
+
+    form = out and format_of(_checked(out, inputs), TABLE_FORMATS)
+
+    def write(number: float) -> None:
+        table = pl.DataFrame({"distance": [number]})
+        if out and form:
+            save_table(table, Path(out), form)
+        if format:
+            _print(table, format)
+        elif not out:
+            sys.stdout.write(f"{number}\n")
+
+    return write
+
+
+def for_saving(inputs: list[Path], *, out: str) -> Callable[[Any], None]:
+    """Save an index or a model.
+
+    Args:
+        out: The file to write. Other commands take it in place of the data.
+    """
+    _checked(out, inputs)
+
+    def write(made: Any) -> None:
+        made.save(out)
+        _tell(f"Wrote {out}: {repr(made).strip('<>')}")
+
+    return write
+
+
+def _checked(name: str, inputs: list[Path]) -> Path:
+    path = Path(name).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise InputError(f"{printable(name)} cannot be written: {cause}.")
+    if path.exists() and any(_same(path, source) for source in inputs):
+        raise InputError(f"{printable(name)} is also the input, which would be lost. Choose another name.")
+    return path
+
+
+def _same(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other.expanduser())
+    except OSError:
+        return False
+
+
+def _tell(line: str) -> None:
+    sys.stderr.write(printable(line) + "\n")
+
+
+def _print(table: Any, form: str | None) -> None:
+    from seqmine.io.writing import write_table
+    from seqmine.results.text import as_text
+
+    terminal = sys.stdout.isatty()
+    if form == "table" or (form is None and terminal):
+        most, width = (len(table), sys.maxsize) if form else (_ROWS_IN_A_TERMINAL, shutil.get_terminal_size().columns)
+        sys.stdout.write(as_text(table, most, width, "Add --format table to see it all.") + "\n")
+        return
+    # Through a buffer, so that a closed pipe is met by Python and not inside Polars.
+    for rows in [slice(0, len(table))] if form == "json" else slices(0, len(table) or 1, 1 << 18):
+        buffer = BytesIO()
+        write_table(table[rows], buffer, form or "csv", header=not rows.start)
+        if terminal:
+            lines = buffer.getvalue().decode().split("\n")
+            sys.stdout.write("\n".join("\t".join(map(printable, line.split("\t"))) for line in lines))
+        else:
+            sys.stdout.buffer.write(buffer.getbuffer())

@@ -1,0 +1,81 @@
+"""The Euclidean distance's short cuts: a screen for many queries, and the FFT for long ones."""
+
+import numpy as np
+
+from seqmine.data.ragged import Floats
+from seqmine.data.spans import Runs, Spans
+from seqmine.measures.comparer import Estimates
+from seqmine.measures.hits import Hits
+from seqmine.measures.kernels.powers import Squares
+from seqmine.measures.kernels.screening import LONGEST, screen
+from seqmine.measures.kernels.sliding import Sliding
+from seqmine.measures.measure import Comparison
+from seqmine.transforms.normalizing import NONE, ZSCORE
+
+_MANY_QUERIES = 8
+_LONG_QUERY, _LONG_RUN = 4096, 1024
+
+
+class EuclideanComparer(Sliding):
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__(Squares(), comparison)
+
+    def near(self, queries: Spans, spans: Spans, hits: Hits) -> None:
+        if len(queries.starts) >= _MANY_QUERIES and queries.lengths[0] * queries.width <= LONGEST:
+            screen(self.rules, self.ready(queries), spans, hits)
+        else:
+            super().near(queries, spans, hits)
+
+    def slide_cost(self, length: int) -> float:
+        return (
+            50 * self.comparison.data.width if length >= _LONG_QUERY and not self.gaps else super().slide_cost(length)
+        )
+
+    def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
+        if series.shape[1] < _LONG_QUERY or runs.counts.mean() < _LONG_RUN:
+            return super().estimate(series, runs, limit)
+        parts = []
+        for first, count in zip(*runs, strict=True):
+            values = self.comparison.data.values[first : first + count + series.shape[1] - 1]
+            squares, errors = np.sum(
+                [_correlate(q, x, self.rules.mode) for q, x in zip(series, values.T, strict=True)], axis=0
+            )
+            low = np.sqrt(np.maximum(squares - errors, 0))
+            kept = np.flatnonzero(~(low > limit))
+            parts.append((first + kept, low[kept], np.sqrt(squares[kept] + errors[kept])))
+        return Estimates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _correlate(query: Floats, values: Floats, mode: int) -> Floats:
+    """One channel's squared distance to each window, and a bound on its error: NaN where that is too wide to use.
+
+    This is the expansion of the square that MASS uses (Mueen et al. 2017), in O(log n) a window.
+    """
+    length, gaps = len(query), np.isnan(values)
+    origin = float(values[gaps.argmin()])
+    series = np.where(gaps, 0, values.astype(np.float64) - origin)
+    level = (query - query[0]).mean()
+    shape = query - query[0] - level
+
+    def window_sums(terms: Floats) -> Floats:
+        running = np.append(0, terms.cumsum())
+        return np.asarray(running[length:] - running[:-length])
+
+    size = 1 << (len(series) - 1).bit_length()
+    dots = np.fft.irfft(np.fft.rfft(series, size) * np.fft.rfft(shape, size).conj(), size)[: len(series) - length + 1]
+    means = window_sums(series) / length
+    spreads = window_sums(series**2) - length * means**2
+    energy, own = np.square(series).sum(), np.square(shape).sum()
+    # The running totals dominate the error: each addition rounds, and a window's mean multiplies what it inherits.
+    epsilon = 2.0**-50 * len(series) * np.sqrt(len(series) / length)
+    if mode == ZSCORE:
+        spreads[(spreads <= 1e3 * epsilon * energy) | (spreads < 1e-280)] = np.nan
+        squares = length + own - 2 * dots * np.sqrt(length / spreads)
+        errors = 4 * length * epsilon * energy / spreads
+    else:
+        apart = length * ((origin - query[0]) + (means - level)) ** 2 if mode == NONE else np.zeros_like(dots)
+        squares = spreads + own - 2 * dots + apart
+        errors = 4 * epsilon * (energy + own + apart) + 1e-300
+    if gaps.any():
+        squares[window_sums(gaps) > 0] = np.nan
+    return np.stack([squares, errors])

@@ -1,0 +1,192 @@
+"""Figures, from plain descriptions of what to draw. This is the one place that knows Plotly and the house style."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from seqmine.errors import printable
+
+_COLOURS = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56b4e9",
+    "#8c6bb1",
+    "#a6a629",
+    "#8c564b",
+    "#17becf",
+)
+_INK, _REST, _BACKDROP = "#1a1a1a", "#6f8faf", "#c4c9cf"
+_MOST_POINTS = 8000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One line. Curves with one name share a legend entry.
+
+    Attributes:
+        colour: A place in the palette. Those beyond it share one colour.
+        lead: Whether it is the one that the others are compared with.
+        backdrop: Whether it is only context.
+        marker: Whether to flag it with a dot, for a stretch that may be too narrow to see.
+        dots: Whether to draw its points instead of a line.
+    """
+
+    name: str
+    x: Any
+    y: Any
+    colour: int = 0
+    lead: bool = False
+    backdrop: bool = False
+    marker: bool = False
+    dots: bool = False
+
+
+@dataclass(frozen=True)
+class Panel:
+    curves: Sequence[Curve]
+    title: str = ""
+    x_title: str = ""
+    y_title: str = ""
+    height: float = 1
+    logarithmic: bool = False
+
+
+def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
+    """Line charts, one above another. Those whose curves differ get a legend each."""
+    heights = np.array([340 * panel.height if len(panels) > 1 else 460 for panel in panels] or [460])
+    gap = 95
+    total = heights.sum() + gap * (len(heights) - 1)
+    tops = 1 - (np.cumsum(heights + gap) - heights - gap) / total
+    traces, layout, legends, annotations = [], {}, {}, []  # type: ignore[var-annotated]
+    for number, (panel, top, height) in enumerate(zip(panels, tops, heights / total, strict=False), start=1):
+        axis = "" if number == 1 else str(number)
+        listed = tuple(curve.name for curve in panel.curves if not (curve.marker or curve.backdrop))
+        first = listed not in legends
+        legend = legends.setdefault(listed, f"legend{axis}")
+        # The lead is drawn last, to lie on top, but is listed first.
+        for curve in sorted(panel.curves[::-1], key=lambda curve: (not curve.backdrop, curve.lead)):
+            shown = {"showlegend": first and curve.name in listed, "legend": legend}
+            if shown["showlegend"]:
+                shown["legendrank"] = listed.index(curve.name) + 1
+            traces += [trace | {"xaxis": f"x{axis}", "yaxis": f"y{axis}"} for trace in _traces(curve, shown)]
+        scale = {"type": "log", "dtick": "D2"} if panel.logarithmic else {}
+        layout[f"xaxis{axis}"] = {"anchor": f"y{axis}", "title": {"text": _text(panel.x_title), "standoff": 6}} | scale
+        layout[f"yaxis{axis}"] = {
+            "anchor": f"x{axis}",
+            "domain": [max(top - height, 0), top],
+            "title": {"text": _text(panel.y_title)},
+        } | scale
+        layout[legend] = layout.get(legend) or {"y": top, "yanchor": "top", "x": 1.01, "tracegroupgap": 0}
+        place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        annotations.append({"text": _text(panel.title), "showarrow": False, "font": {"size": 14}} | place)
+    return _figure(traces, layout | {"annotations": annotations}, title, subtitle, int(total))
+
+
+def heatmap_figure(
+    values: Any, rows: Sequence[str], columns: Sequence[str], legend: str, title: str, subtitle: str
+) -> Any:
+    def axis(names: Sequence[str]) -> dict[str, Any]:
+        every = range(0, len(names), len(names) // 40 + 1)
+        return {
+            "tickvals": list(every),
+            "ticktext": [_text(names[at], 30) for at in every],
+            "showgrid": False,
+            "zeroline": False,
+        }
+
+    trace = {
+        "type": "heatmap",
+        "z": values,
+        "colorscale": "Viridis",
+        "reversescale": True,
+        "colorbar": {"title": legend},
+    }
+    if values.size <= 40_000:
+        trace["text"] = [[f"{_text(row)}, {_text(column)}" for column in columns] for row in rows]
+        trace["hovertemplate"] = "%{text}: %{z:.4g}<extra></extra>"
+    layout = {"xaxis": axis(columns), "yaxis": axis(rows) | {"autorange": "reversed"}}
+    return _figure([trace], layout, title, subtitle, min(max(22 * len(rows), 240), 640))
+
+
+def bars_figure(names: Sequence[str], values: Any, value_title: str, title: str, subtitle: str) -> Any:
+    places = list(range(len(names)))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": places,
+        "marker": {"color": _COLOURS[0]},
+        "hoverinfo": "x",
+    }
+    names_axis = {"tickvals": places, "ticktext": [_text(name, 40) for name in names], "autorange": "reversed"}
+    return _figure(
+        [trace],
+        {"xaxis": {"title": {"text": value_title}}, "yaxis": names_axis},
+        title,
+        subtitle,
+        max(22 * len(names), 200),
+    )
+
+
+def _figure(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str, height: int) -> Any:
+    from plotly.graph_objects import Figure
+
+    line = {"gridcolor": "#eceff2", "zerolinecolor": "#dde1e6", "linecolor": "#9aa3ad", "automargin": True}
+    style = {
+        "template": {"layout": {"xaxis": line, "yaxis": line, "plot_bgcolor": "white"}},
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": _INK},
+        "title": {
+            "text": _text(title),
+            "subtitle": {"text": _text(subtitle, 200)},
+            "x": 0,
+            "xref": "paper",
+            "y": 1 - 30 / (height + 170),
+            "yanchor": "top",
+            "font": {"size": 20},
+        },
+        "height": height + 170,
+        "margin": {"t": 110, "b": 60, "l": 70, "r": 30},
+        "hoverlabel": {"namelength": -1},
+    }
+    return Figure(traces, style | layout)
+
+
+def _traces(curve: Curve, legend: dict[str, Any]) -> list[dict[str, Any]]:
+    colour = (
+        _INK if curve.lead else _BACKDROP if curve.backdrop else (*_COLOURS, _REST)[min(curve.colour, len(_COLOURS))]
+    )
+    x, y = _thinned(np.asarray(curve.x), np.asarray(curve.y, np.float64))
+    name = _text(curve.name)
+    trace = {"type": "scatter", "name": name, "legendgroup": name, "x": x, "y": y}
+    if curve.dots:
+        return [trace | legend | {"mode": "markers", "marker": {"color": colour, "size": 6}}]
+    width = 2.8 if curve.lead and not curve.marker else 1 if curve.backdrop else 1.4
+    mode = "lines+markers" if len(y) <= 20 and not (curve.marker or curve.backdrop) else "lines"
+    traces = [trace | legend | {"mode": mode, "line": {"color": colour, "width": width}, "marker": {"size": 5}}]
+    if curve.marker and not np.isnan(y).all():
+        flag = {"x": x[[len(x) // 2]], "y": [np.nanmax(y)], "mode": "markers", "showlegend": False, "cliponaxis": False}
+        traces.append(trace | flag | {"marker": {"color": colour, "size": 10, "symbol": "triangle-down"}})
+    return traces
+
+
+def _thinned(x: Any, y: Any) -> tuple[Any, Any]:
+    """A long line by the lowest and highest point of each short run, which keeps its spikes."""
+    if len(y) <= _MOST_POINTS:
+        return x, y
+    run = -(-2 * len(y) // _MOST_POINTS)
+    runs = np.append(y, np.full(-len(y) % run, np.nan)).reshape(-1, run)
+    ends = [np.nan_to_num(runs, nan=np.inf).argmin(axis=1), np.nan_to_num(runs, nan=-np.inf).argmax(axis=1)]
+    kept = np.unique(np.array(ends) + np.arange(len(runs)) * run)
+    return x[kept], y[kept]
+
+
+def _text(text: str, most: int = 90) -> str:
+    """Plotly reads tags, entities, `$` formulas and `%{` fields in any label. A user's text must show as it is."""
+    text = printable(text if len(text) <= most else text[: most - 1] + "…")
+    return escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")

@@ -1,0 +1,122 @@
+"""`Result`: what every verb returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from seqmine.errors import InputError, printable, quote, suggestion
+from seqmine.files import write_whole
+
+if TYPE_CHECKING:
+    import polars as pl
+    from plotly.graph_objects import Figure
+
+
+class Tables(Mapping[str, "pl.DataFrame"]):
+    """A result's tables by name, the main one first. Each is made when it is first asked for."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], pl.DataFrame]]) -> None:
+        self._makers = makers
+        self._made: dict[str, pl.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self._made:
+            self._made[name] = self._makers[name]()
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+
+class Result:
+    """A table, with a figure and an account of how it was reached.
+
+    Attributes:
+        tables: The main table and any others, by name. The others are also attributes, such as `.candidates`.
+        summary: A sentence or two on what was found, and on anything left out.
+        stats: The work done and anything left out, as numbers.
+        settings: The options of the call: `verb(data, **result.settings)` runs it again.
+    """
+
+    def __init__(
+        self,
+        tables: Mapping[str, Callable[[], pl.DataFrame]],
+        figure: Callable[[], Figure],
+        summary: str,
+        stats: dict[str, Any],
+        **extras: Any,
+    ) -> None:
+        self.tables, self.summary, self.stats = Tables(tables), summary, stats
+        self.settings: dict[str, Any] = {}
+        self._figure, self._extras = figure, extras
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The main table, as a Polars data frame."""
+        return self.tables[next(iter(self.tables))]
+
+    def to_pandas(self) -> Any:
+        """The main table, as a pandas data frame."""
+        try:
+            return self.table.to_pandas()
+        except ImportError:
+            raise InputError("to_pandas needs two more packages. Run: pip install pandas pyarrow") from None
+
+    def plot(self) -> Figure:
+        """The result's figure, for Plotly to show or restyle."""
+        return self._figure()
+
+    def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
+        """Write a table (.csv, .tsv, .json or .parquet), the figure (.html) or the matrix (.npy), as the name says.
+
+        Args:
+            path: The file to write.
+            table: The name of the table, if not the main one.
+        """
+        from seqmine.io.writing import TABLE_FORMATS, format_of, save_table
+
+        form = format_of(Path(path), (*TABLE_FORMATS, "html", *["npy"] * ("matrix" in self._extras)))
+        if form in TABLE_FORMATS:
+            save_table(self.named_table(table), Path(path), form)
+            return
+        with write_whole(path) as file:
+            if form == "npy":
+                np.save(file, self.matrix)
+            else:
+                file.write(self.plot().to_html(config={"displaylogo": False}, div_id="figure").encode())
+
+    def named_table(self, name: str | None) -> pl.DataFrame:
+        """The table with this name, or the main one."""
+        if name is not None and name not in self.tables:
+            raise InputError(f"This result has no table called {quote(name)}. {suggestion(name, self.tables)}")
+        return self.table if name is None else self.tables[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            for place in (self._extras, self.tables):
+                if name in place:
+                    return place[name]
+        raise AttributeError(f"This result has no {name!r}")
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        from seqmine.results.text import as_text
+
+        return f"{printable(self.summary)}\n{as_text(self.table, most=20)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.summary)}</p>{self.table._repr_html_()}"

@@ -1,0 +1,276 @@
+"""Filter, then refine (Agrawal, Faloutsos and Swami 1993): exact Euclidean search through a `Tree`.
+
+The distance between two points never exceeds that between their spans, so a group, leaf or point beyond the current
+limit can be passed over. What is left is measured in full, by the same code as a scan uses. A full distance costs a
+trip to memory, so only the candidates likely to tighten the limit get one at once. The others wait to the end, when
+the limit has dismissed most of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqmine.compute.kernel import helper, inline, kernel
+from seqmine.compute.lanes import (
+    Vector,
+    bits,
+    convert,
+    fma,
+    load,
+    lowest,
+    lowest_bit,
+    magnitude,
+    maximum,
+    minimum,
+    prefetch,
+    splat,
+    store,
+)
+from seqmine.compute.memory import Array, aligned
+from seqmine.data.spans import Spans
+from seqmine.measures.hits import OFFERED, Hits, offer, skipped, withdraw
+from seqmine.measures.kernels.lockstep import distance, rounding
+from seqmine.measures.kernels.powers import Squares
+from seqmine.retrieval.tree import FAN, FARTHEST, GRID, LEAF, MIDDLE, STEP, Tree
+from seqmine.transforms.projecting import Projection, project
+from seqmine.transforms.staging import fetch_ahead, has_gap, stage
+
+GAVE_UP = -1
+_WAITING = 2048
+_NEAREST_GROUPS = 16
+_SAMPLED_LEAVES = 16
+_LOOSENESS = 1e-4
+_MARGIN, _EXCESS, _REACH = range(3)
+_REFINED, _WAITS = range(2)
+
+
+class Stock(NamedTuple):
+    """The indexed values. Entry `e` is the span of `length` elements from element `e * stride`."""
+
+    values: Array
+    width: int
+    length: int
+    stride: int
+    mode: int
+
+
+class _Work(NamedTuple):
+    """Scratch space for one query.
+
+    Attributes:
+        rows: The staged query, and a staged candidate.
+        coefficients: The query's, in float64.
+        point: The query as a point of the tree.
+        floats: The `_MARGIN` for rounding; the usual `_EXCESS` of a squared distance over its bound; and the `_REACH`,
+            beyond which a point cannot match. All are in the tree's units.
+        counts: How many candidates have been `_REFINED`, and how many wait.
+    """
+
+    rows: Array
+    coefficients: Array
+    point: Array
+    group_bounds: Array
+    leaf_bounds: Array
+    point_bounds: Array
+    waiting_bounds: Array
+    waiting_entries: Array
+    floats: Array
+    counts: Array
+
+
+def search_tree(tree: Tree, projection: Projection, stock: Stock, queries: Spans, patience: float, hits: Hits) -> Array:
+    """Offer each query's matches, and return how many full distances it took.
+
+    A query `GAVE_UP` if it has gaps, or if more than the share `patience` of all points look like candidates.
+    """
+    size, columns = projection.matrix.shape
+    doubles = aligned(2 * size + columns + 3)
+    singles = (projection.size, len(tree.group_boxes) * FAN, FAN, LEAF, _WAITING + LEAF)
+    work = _Work(
+        doubles[: 2 * size].reshape(2, size),
+        doubles[2 * size : -3],
+        *(np.empty(count, np.float32) for count in singles),
+        np.empty(_WAITING + LEAF, np.int64),
+        doubles[-3:],
+        np.empty(2, np.int64),
+    )
+    refined = np.empty(len(queries.starts), np.int64)
+    _search_all(tree, projection.matrix, stock, queries, patience, work, hits, refined)
+    return refined
+
+
+@kernel
+def _search_all(
+    tree: Tree, matrix: Array, stock: Stock, queries: Spans, patience: float, work: _Work, hits: Hits, refined: Array
+) -> None:
+    for query in range(len(refined)):
+        refined[query], offered = GAVE_UP, hits.tally[OFFERED]
+        stage(queries.values, stock.width, queries.starts[query], stock.length, stock.mode, work.rows[0])
+        if has_gap(work.rows[0]):
+            continue
+        _locate(tree, matrix, stock.mode, work)
+        if _search(tree, stock, query, patience, work, hits):
+            refined[query] = work.counts[_REFINED]
+        else:
+            withdraw(hits, query, offered)
+
+
+@inline
+def _locate(tree: Tree, matrix: Array, mode: int, work: _Work) -> None:
+    query, unit = work.rows[0], tree.unit[0]
+    project(query, tree.centre, matrix, work.coefficients)
+    for j in range(len(work.point)):
+        work.point[j] = min(max(work.coefficients[j] * unit, -FARTHEST), FARTHEST)
+    squares = 0.0
+    for t in range(len(query)):
+        squares += (query[t] - tree.centre[t]) ** 2
+    # A point is off by some millionths of its distance from the centre, and a match is no further out than the query
+    # plus the limit. `_LOOSENESS` covers the limit's part.
+    work.floats[_MARGIN] = (np.sqrt(squares) * 1e-6 + rounding(mode, len(query)) + 1e-150) * unit + 1e-17
+    work.floats[_EXCESS] = work.counts[_REFINED] = work.counts[_WAITS] = 0
+
+
+@inline
+def _search(tree: Tree, stock: Stock, query: int, patience: float, work: _Work, hits: Hits) -> bool:
+    _set_reach(tree, hits.limits[query], work)
+    bounds, leaves = work.group_bounds, work.leaf_bounds
+    for run in range(len(tree.group_boxes)):
+        store(bounds, run * FAN, _box_bounds(tree.group_boxes[run], work.point))
+    # The nearest groups all but settle the limit, so the order of the rest hardly matters.
+    for turn in range(-_NEAREST_GROUPS if hits.k else 0, len(bounds)):
+        group = _least(bounds) if turn < 0 else turn
+        if not bounds[group] <= work.floats[_REACH] ** 2:
+            continue
+        bounds[group] = np.nan
+        reach = np.float32(work.floats[_REACH] ** 2)
+        store(leaves, 0, _box_bounds(tree.leaf_boxes[group], work.point))
+        inside = bits(load(leaves, 0, FAN) <= reach)
+        _fetch_leaves(tree, group, inside)
+        while inside:
+            lane = _least(leaves) if turn < 0 else lowest_bit(inside)
+            inside &= ~(1 << lane)
+            if leaves[lane] <= work.floats[_REACH] ** 2:
+                _visit(tree, stock, group * FAN + lane, query, work, hits)
+            leaves[lane] = np.nan
+            if work.counts[_WAITS] >= _WAITING:
+                if _sampled_share(tree, work) > patience:
+                    return False
+                _refine_waiting(tree, stock, query, work, hits)
+    _refine_waiting(tree, stock, query, work, hits)
+    return True
+
+
+@inline
+def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: Hits) -> None:
+    candidates, bounds = _candidates(tree, leaf, work), work.point_bounds
+    while candidates:
+        # Until there is a limit every point is a candidate, and the first to be measured should be the likeliest.
+        lane = _least(bounds) if hits.k and work.counts[_REFINED] < hits.k else lowest_bit(candidates)
+        candidates &= ~(1 << lane)
+        entry, bound = tree.entries[leaf * LEAF + lane], max(np.sqrt(bounds[lane]) - tree.slack[leaf], 0)
+        bounds[lane] = np.nan
+        if entry < 0 or skipped(hits, query, entry):
+            continue
+        if (
+            hits.k
+            and bound**2 + work.floats[_EXCESS] < (hits.limits[query] * tree.unit[0]) ** 2
+            and not work.counts[_REFINED] > 64 + 8 * hits.k
+        ):
+            fetch_ahead(stock.values, stock.width, entry * stock.stride, stock.length)
+            excess = (_refine(tree, stock, query, entry, work, hits) * tree.unit[0]) ** 2 - bound**2
+            work.floats[_EXCESS] += (excess - work.floats[_EXCESS]) / min(work.counts[_REFINED], 16)
+        else:
+            work.waiting_bounds[work.counts[_WAITS]], work.waiting_entries[work.counts[_WAITS]] = bound, entry
+            work.counts[_WAITS] += 1
+
+
+@helper
+def _refine_waiting(tree: Tree, stock: Stock, query: int, work: _Work, hits: Hits) -> None:
+    bounds, entries, count = work.waiting_bounds, work.waiting_entries, 0
+    for i in range(work.counts[_WAITS]):
+        bounds[count], entries[count] = bounds[i], entries[i]
+        count += bounds[i] <= work.floats[_REACH]
+    for i in range(-3, count):
+        if i + 3 < count:
+            fetch_ahead(stock.values, stock.width, entries[i + 3] * stock.stride, stock.length)
+        if i >= 0 and bounds[i] <= work.floats[_REACH]:
+            _refine(tree, stock, query, entries[i], work, hits)
+    work.counts[_WAITS] = 0
+
+
+@helper
+def _refine(tree: Tree, stock: Stock, query: int, entry: int, work: _Work, hits: Hits) -> float:
+    stage(stock.values, stock.width, entry * stock.stride, stock.length, stock.mode, work.rows[1])
+    found = distance(Squares(2), stock.mode, work.rows[0], work.rows[1], stock.length, stock.length, stock.width)
+    offer(hits, query, entry, found)
+    _set_reach(tree, hits.limits[query], work)
+    work.counts[_REFINED] += 1
+    return found
+
+
+@inline
+def _set_reach(tree: Tree, limit: float, work: _Work) -> None:
+    work.floats[_REACH] = limit * tree.unit[0] * (1 + _LOOSENESS) + work.floats[_MARGIN]
+
+
+@helper
+def _sampled_share(tree: Tree, work: _Work) -> float:
+    count = 0
+    for sample in range(_SAMPLED_LEAVES):
+        candidates = _candidates(tree, (2 * sample + 1) * len(tree.codes) // (2 * _SAMPLED_LEAVES), work)
+        while candidates:
+            candidates &= candidates - 1
+            count += 1
+    return count / (_SAMPLED_LEAVES * LEAF)
+
+
+@inline
+def _candidates(tree: Tree, leaf: int, work: _Work) -> int:
+    """A bit for each point of a leaf that is within reach. Their squared distances are left in `point_bounds`."""
+    box, lane, point, codes = tree.leaf_boxes[leaf >> 5], leaf & (FAN - 1), work.point, tree.codes[leaf]
+    reach = np.float32((work.floats[_REACH] + tree.slack[leaf]) ** 2)
+    sums, inside = splat(np.float32(0), LEAF), 0
+    for begin in range(0, len(point), 8):
+        for j in range(begin, min(begin + 8, len(point))):
+            steps = convert(load(codes, j * LEAF, LEAF), np.float32)
+            differences = fma(steps, box[STEP, j, lane], box[MIDDLE, j, lane] - point[j])
+            sums = fma(differences, differences, sums)
+        inside = bits(sums <= reach)
+        if not inside:
+            return 0
+    store(work.point_bounds, 0, sums)
+    return inside
+
+
+@inline
+def _box_bounds(boxes: Array, point: Array) -> Vector:
+    """The squared distance from a point to each of 32 boxes, or less. Later coefficients are too spread to add much."""
+    sums = splat(np.float32(0), FAN)
+    for j in range(min(len(point), 12)):
+        outside = fma(load(boxes[STEP], j * FAN, FAN), -GRID, magnitude(load(boxes[MIDDLE], j * FAN, FAN) - point[j]))
+        outside = maximum(0, outside)
+        sums = fma(outside, outside, sums)
+    return sums
+
+
+@inline
+def _fetch_leaves(tree: Tree, group: int, lanes: int) -> None:
+    size = tree.codes.shape[1]
+    while lanes:
+        for j in range(min(size, 8)):
+            prefetch(tree.codes, ((group * FAN + lowest_bit(lanes)) * size + j) * LEAF)
+        lanes &= lanes - 1
+
+
+@helper
+def _least(bounds: Array) -> int:
+    """The place of the least bound that is not NaN, or 0 if they all are."""
+    least = splat(np.float32(np.inf), FAN)
+    for at in range(0, len(bounds), FAN):
+        least = minimum(load(bounds, at, FAN), least)
+    value = lowest(least)
+    for at in range(0, len(bounds), FAN):
+        lanes = bits(load(bounds, at, FAN) == value)
+        if lanes:
+            return at + lowest_bit(lanes)
+    return 0

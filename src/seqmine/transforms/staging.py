@@ -1,0 +1,122 @@
+"""Copy spans of numbers into float64 buffers and normalise them there: the first step of every numeric kernel.
+
+A staged span is a row of its channels one after another, each padded with zeros to a whole number of vectors.
+Every path to a distance stages its values here, which is why scan and index agree to the last bit.
+"""
+
+import numpy as np
+
+from seqmine.compute.kernel import helper, inline, kernel
+from seqmine.compute.lanes import (
+    convert,
+    first,
+    fma,
+    highest,
+    load,
+    load_first,
+    magnitude,
+    maximum,
+    prefetch,
+    select,
+    splat,
+    store,
+    total,
+)
+from seqmine.compute.memory import Array, aligned, round_up
+from seqmine.data.spans import Spans
+from seqmine.transforms.normalizing import NONE, ZSCORE
+
+LANES = 32
+
+
+def staged(spans: Spans, mode: int) -> Array:
+    """A row for each span, with room for the longest. See `stage` for those with gaps."""
+    out = buffer(len(spans.starts), int(spans.lengths.max()), spans.width)
+    _stage_all(spans, mode, out)
+    return out
+
+
+def buffer(rows: int, length: int, width: int) -> Array:
+    return aligned((rows, width * round_up(length, LANES)))
+
+
+def normalized(series: Array, mode: int) -> Array:
+    """One series (elements by channels) normalised over its complete elements. The others become gaps."""
+    kept = ~np.isnan(series).any(axis=1)
+    values, out = np.ascontiguousarray(series[kept]).reshape(-1), np.full(series.shape, np.nan)
+    if count := int(kept.sum()):
+        zero, length = np.array([0]), np.array([count])
+        for array in (values, zero, length):
+            array.setflags(write=False)
+        row = staged(Spans(values, series.shape[1], zero, length, zero), mode)
+        out[kept] = row.reshape(series.shape[1], -1)[:, :count].T
+    return out
+
+
+@kernel
+def _stage_all(spans: Spans, mode: int, out: Array) -> None:
+    for i in range(len(spans.starts)):
+        stage(spans.values, spans.width, spans.starts[i], spans.lengths[i], mode, out[i])
+
+
+@helper
+def stage(values: Array, width: int, start: int, length: int, mode: int, row: Array) -> None:
+    """Fill `row` with one span, normalised. A span with a gap is left as it is, but for `has_gap`'s mark."""
+    stride = len(row) // width
+    if width == 1:
+        check = splat(0.0, LANES)
+        for t in range(0, length, LANES):
+            chunk = convert(load_first(values, start + t, LANES, length - t), np.float64)
+            store(row, t, chunk)
+            check += chunk
+        sum_of_all = total(check)
+    else:
+        sum_of_all = 0.0
+        for channel in range(width):
+            store(row, channel * stride + (length - 1) // LANES * LANES, splat(0.0, LANES))
+            for t in range(length):
+                value = values[(start + t) * width + channel]
+                row[channel * stride + t] = value
+                sum_of_all += value
+    if np.isnan(sum_of_all):
+        row[0] = np.nan
+    elif mode != NONE:
+        normalize(row, width, length, mode)
+
+
+@inline
+def has_gap(row: Array) -> bool:
+    return bool(np.isnan(row[0]))
+
+
+@helper
+def normalize(row: Array, width: int, length: int, mode: int) -> None:
+    """Centre each channel of a staged span, and for `ZSCORE` scale it. A flat channel becomes zeros."""
+    for begin in range(0, len(row), len(row) // width):
+        end = begin + length
+        # Measuring from the first value loses no digits at a large offset, and is exactly zero on a flat stretch.
+        origin = row[begin]
+        sums = peaks = splat(0.0, LANES)
+        for t in range(begin, end, LANES):
+            moved = select(first(LANES, end - t), load(row, t, LANES) - origin, 0.0)
+            sums += moved
+            peaks = maximum(magnitude(moved), peaks)
+        mean, scale = total(sums) / length, 1.0
+        if mode == ZSCORE:
+            # In units of the peak, squares can neither overflow nor underflow.
+            scale = 1 / max(highest(peaks), 1e-300)
+            sums = splat(0.0, LANES)
+            for t in range(begin, end, LANES):
+                unit = select(first(LANES, end - t), (load(row, t, LANES) - origin - mean) * scale, 0.0)
+                sums = fma(unit, unit, sums)
+            squares = total(sums)
+            scale = scale * min(np.sqrt(length / squares), 1e8) if squares > 0 else 0.0
+        for t in range(begin, end, LANES):
+            store(row, t, select(first(LANES, end - t), (load(row, t, LANES) - origin - mean) * scale, 0.0))
+
+
+@inline
+def fetch_ahead(values: Array, width: int, start: int, length: int) -> None:
+    """Ask for the beginning of a span that will be staged soon. The processor fetches the rest by itself."""
+    for at in range(0, min(length * width, 2048 // values.itemsize), 64 // values.itemsize):
+        prefetch(values, start * width + at)

@@ -1,0 +1,15 @@
+"""The verbs that the faces offer, by family."""
+
+from collections.abc import Callable
+from typing import Any
+
+from seqmine.verbs.describing import info
+from seqmine.verbs.index import Index
+from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.searching import find, search
+
+FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
+    "Look at data": (info,),
+    "Search": (search, find, pairs, Index),
+    "Compare": (distance, distances),
+}

@@ -1,0 +1,44 @@
+"""From sequences to the curves and panels of a figure."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from seqmine.data.sequences import Sequences
+from seqmine.results.figures import Curve, Panel
+
+CHANNELS_SHOWN = 6
+
+
+def axis_of(data: Sequences, length: int, *, row: int | None = None, shared: bool = False) -> tuple[Any, str]:
+    """The times of one `row`, or on request those that all rows have `shared`, or else positions; and a title."""
+    times = (
+        data.times_of(row) if row is not None else data.times if shared and data.times and data.times.shared else None
+    )
+    if times is None or len(times.values) != length:
+        return np.arange(length), "position"
+    if times.zone:
+        return times.column().dt.replace_time_zone(None).to_numpy(), f"time ({times.zone})"
+    return times.values, "" if times.dated else "time"
+
+
+def value_title(normalize: str) -> str:
+    return {"none": "value", "shift": "value less its mean", "zscore": "z-score"}[normalize]
+
+
+def channel_panels(
+    data: Sequences, curves: list[Curve], title: str, x_title: str, y_title: str, height: float = 1
+) -> list[Panel]:
+    """A panel for each channel of curves whose values are elements by channels."""
+    names = data.channels or [f"channel {number}" for number in range(data.width)]
+    return [
+        Panel(
+            [replace(curve, y=curve.y[:, channel]) for curve in curves],
+            ": ".join(filter(None, [title, names[channel] if data.width > 1 else ""])),
+            x_title,
+            y_title,
+            height=height if data.width == 1 else 0.6,
+        )
+        for channel in range(min(data.width, CHANNELS_SHOWN))
+    ]

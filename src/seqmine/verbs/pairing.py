@@ -1,0 +1,214 @@
+"""`pairs`, `distances` and `distance`: how sequences stand to each other."""
+
+from typing import Any
+
+import numpy as np
+
+from seqmine.data.ragged import Floats
+from seqmine.data.spans import whole
+from seqmine.errors import InputError, LimitError, counted, option
+from seqmine.io.reading import Data
+from seqmine.measures.measure import Measure
+from seqmine.results.figures import Curve, heatmap_figure, panels_figure
+from seqmine.results.result import Result
+from seqmine.signatures import Count, Share
+from seqmine.transforms.normalizing import Normalize
+from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job
+from seqmine.verbs.drawing import axis_of, channel_panels, value_title
+from seqmine.verbs.index import opened
+from seqmine.verbs.queries import Query, aligned_with, read_query
+from seqmine.verbs.verb import verb
+
+_UNEQUAL = "Cut or resample them to one length."
+_PAIRS_SHOWN, _ROWS_SHOWN = 4, 600
+_SURELY_FITS = 1 << 24
+
+
+@verb
+def pairs(
+    data: Data,
+    *,
+    within: float | None = None,
+    k: Count | None = None,
+    measure: Measure | str | None = None,
+    normalize: Normalize | None = None,
+    min_overlap: Share = MIN_OVERLAP,
+    max_matches: Count = MAX_MATCHES,
+    threads: Count | None = None,
+) -> Result:
+    """Which pairs are close?
+
+    Each pair comes once, closest first, or in both orders if the measure is not symmetric. Memory grows with the
+    number of pairs found, never with the number possible.
+
+    >>> pairs({"a": [0, 0], "b": [9, 9], "c": [0, 1]}, within=2).table.select("id_a", "id_b", "distance").rows()
+    [('a', 'c', 1.0)]
+
+    Args:
+        data: The sequences: a file, an index, or anything else that `read` takes.
+        within: The greatest distance.
+        k: How many of the closest pairs to return. The default is ten, or all that are `within`.
+        measure: How to compare two sequences. The default for numbers is euclidean.
+        normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
+        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        max_matches: Refuse a result with more rows than this.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine pairs sample:gapminder --within 1.5
+        seqmine pairs sample:walks --normalize zscore --k 4 --plot pairs.html
+    """
+    import polars as pl
+
+    from seqmine.retrieval.nearest import close_pairs
+
+    sequences, index = opened(data)
+    job = Job.of(sequences, sequences, index, measure, normalize, min_overlap)
+    job.check_lengths(_UNEQUAL)
+    rows = np.arange(len(sequences))
+    skips = np.stack([np.zeros_like(rows) if job.measure.symmetric else rows, rows + 1], axis=1)
+    found = close_pairs(job.measure, job.comparer, job.goal(k, within, len(rows) ** 2, skips, max_matches), index)
+    a, b, gaps = found.matches
+    details = job.comparer.details(whole(sequences, a), whole(sequences, b)) if job.comparer.has_details else {}
+    columns = {"id_a": sequences.id_column(a), "id_b": sequences.id_column(b), "distance": gaps}
+    table = pl.DataFrame(columns | details | {"row_a": a, "row_b": b})
+    summary = f"{counted(len(a), 'pair')} among {counted(len(rows), 'sequence')} ({job.describe()})."
+    summary += job.left_out(found.incomparable, "pair")
+    result = Result({"pairs": lambda: table}, lambda: _pairs_figure(job, table), summary, job.stats(found))
+    result.settings = job.settings
+    return result
+
+
+@verb
+def distances(
+    data: Data,
+    other: Data = None,
+    *,
+    measure: Measure | str | None = None,
+    normalize: Normalize | None = None,
+    min_overlap: Share = MIN_OVERLAP,
+    max_cells: Count | None = None,
+    threads: Count | None = None,
+) -> Result:
+    """How far is every sequence from every other?
+
+    The result's `matrix` is a NumPy array, with NaN for a pair that gaps leave not comparable. Its table has the same
+    numbers, with ids.
+
+    >>> distances([[0, 0], [3, 4]]).matrix.tolist()
+    [[0.0, 5.0], [5.0, 0.0]]
+
+    Args:
+        data: The sequences of the rows: a file, or anything else that `read` takes.
+        other: The sequences of the columns. By default, the same ones.
+        measure: How to compare two sequences. The default for numbers is euclidean.
+        normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
+        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        max_cells: Refuse a larger matrix. By default, one that would take over half of the free memory.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine distances sample:stocks --normalize zscore
+        seqmine distances sample:gapminder --out matrix.npy --plot matrix.html
+    """
+    from seqmine.retrieval.scanning import matrix
+
+    rows, index = opened(data)
+    columns = rows if other is None else aligned_with(rows, opened(other)[0])
+    job = Job.of(rows, columns, index, measure, normalize, min_overlap)
+    job.check_lengths(_UNEQUAL)
+    _check_cells(len(rows), len(columns), max_cells)
+    values = matrix(job.comparer, whole(rows), whole(columns), half=other is None and job.measure.symmetric)
+    incomparable = int(np.isnan(values).sum()) if rows.missing or columns.missing else 0
+    summary = f"{len(rows):,} by {len(columns):,} distances ({job.describe()})." + job.left_out(incomparable, "cell")
+    result = Result(
+        {"distances": lambda: _matrix_table(job, values)},
+        lambda: _matrix_figure(job, values),
+        summary,
+        {"compared": values.size, "not_comparable": incomparable},
+        matrix=values,
+    )
+    result.settings = job.settings
+    return result
+
+
+@verb
+def distance(
+    a: Query,
+    b: Query,
+    *,
+    measure: Measure | str | None = None,
+    normalize: Normalize = "none",
+    min_overlap: Share = MIN_OVERLAP,
+) -> float:
+    """How far apart are these two?
+
+    >>> distance([1, 3, 2], [10, 30, 20], normalize="zscore")
+    0.0
+
+    Args:
+        a: One sequence. An array with two dimensions is time by channel.
+        b: The other.
+        measure: How to compare them. The default for numbers is euclidean.
+        normalize: Ignore level (shift), or level and scale (zscore).
+        min_overlap: The least share of positions that both sides must have, where there are gaps.
+
+    Examples:
+        seqmine distance --text "0 0" "3 4" --measure manhattan
+    """
+    first = read_query(a, None, "the first sequence")
+    second = aligned_with(first, read_query(b, None, "the second sequence"))
+    for side in (first, second):
+        if len(side) > 1:
+            raise InputError(
+                f"distance compares two sequences, but {side.source.name} has {len(side):,}. Use distances."
+            )
+    job = Job.of(first, second, None, measure, normalize, min_overlap)
+    job.check_lengths(_UNEQUAL)
+    value = float(job.comparer.grid(whole(first), whole(second), np.array([np.inf]))[0, 0])
+    if np.isnan(value):
+        raise InputError(f"Gaps leave these two without a distance:{job.left_out(1, 'pair')}")
+    return value
+
+
+def _check_cells(height: int, width: int, most: int | None) -> None:
+    if most is None and height * width > _SURELY_FITS:
+        import psutil
+
+        most = psutil.virtual_memory().available // 2 // 8
+    if most is not None and height * width > most:
+        raise LimitError(
+            f"A matrix of {height:,} by {width:,} takes {height * width * 8 / 1e9:,.1f} GB, and the limit is {most:,} "
+            f"cells. Use pairs to get only the close ones, or raise {option('max_cells')}."
+        )
+
+
+def _matrix_table(job: Job, values: Floats) -> Any:
+    import polars as pl
+
+    first = "id"
+    while first in job.data.ids:
+        first += "_"
+    ids = job.queries.id_column(np.arange(len(values)))
+    return pl.DataFrame({first: ids} | dict(zip(job.data.ids, values.T, strict=True)), nan_to_null=True)
+
+
+def _matrix_figure(job: Job, values: Floats) -> Any:
+    down, across = (slice(None, None, -(-size // _ROWS_SHOWN)) for size in values.shape)
+    shown = values[down, across]
+    note = "" if shown.shape == values.shape else " · an even sample of {} by {}".format(*shown.shape)
+    subtitle = f"{job.queries.source.name} · {job.describe()}{note}"
+    return heatmap_figure(shown, job.queries.ids[down], job.data.ids[across], "distance", "Distances", subtitle)
+
+
+def _pairs_figure(job: Job, table: Any) -> Any:
+    panels, data = [], job.data
+    shown = table.head(_PAIRS_SHOWN if data.width == 1 else 1)
+    for pair in shown.iter_rows(named=True):
+        sides = [job.shown(data, pair["row_a"]), job.comparer.fitted(job.shown(data, pair["row_b"]), pair)]
+        axes = [axis_of(data, len(side), shared=True) for side in sides]
+        curves = [Curve(pair[f"id_{'ab'[n]}"], axes[n][0], sides[n], colour=n) for n in range(2)]
+        title = f"{pair['id_a']} and {pair['id_b']} ({pair['distance']:.4g})"
+        panels += channel_panels(data, curves, title, axes[0][1], value_title(job.normalize), height=0.55)
+    subtitle = f"{data.source.name} · {job.describe()} · {len(shown)} of {counted(len(table), 'pair')}"
+    return panels_figure(panels, "The closest pairs", subtitle)
