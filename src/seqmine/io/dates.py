@@ -154,6 +154,9 @@ def _parse(cells: pl.Series, spelling: str) -> pl.Series:
     text = pl.first().str.strip_chars()
     if "%q" in spelling:
         text = text.str.replace_many(_QUARTERS)
+    # Without a day, Polars wants two digits for the month.
+    if "%m" in spelling and "%d" not in spelling:
+        text = text.str.replace(r"\b(\d)\b", "0$1")
     timed = re.search("%[-_0]?[HIkRTXrcs+]", spelling)
     dtype = pl.Datetime("us", "UTC" if spelling.endswith((" UTC", " GMT")) else None) if timed else pl.Date()
     parsed = text.str.strptime(dtype, spelling.replace("%q", "Q%m"), strict=False, cache=False)
