@@ -1,0 +1,219 @@
+"""Tables in text files, with commas, tabs, semicolons, pipes or spaces between cells."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import filterfalse, zip_longest
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from seqmine.data.ragged import Integers
+from seqmine.data.sequences import Sequences
+from seqmine.errors import InputError, counted, printable
+from seqmine.io.cells import MISSING, PROOFS
+from seqmine.io.headings import is_key
+from seqmine.io.layouts import read_table
+from seqmine.io.options import Decimal, ReadOptions
+from seqmine.io.outline import Outline, first_lines, outline_of, separator_of
+from seqmine.io.table import Table, trimmed, unnamed
+from seqmine.io.text import read_text
+
+_PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_QUOTED = rb'"[^"]*"'
+_NO_SEPARATOR = "\x1f"
+
+
+def read_file(path: Path, options: ReadOptions) -> Sequences:
+    return read_table(_table(path, read_text(path, options.max_bytes), options), options)
+
+
+def _table(path: Path, content: bytes, options: ReadOptions) -> Table:
+    name = printable(path.name)
+    separator = separator_of(lines := first_lines(content), options) or _NO_SEPARATOR
+    aligned = separator == " " and (content.startswith(b" ") or b"  " in content or b"\n " in content)
+    if aligned or any(f'{separator} "' in line for line in lines):
+        content = _unpadded(content, separator)
+        lines = first_lines(content)
+    outline = outline_of(lines, separator, name, options.header)
+    body = _Body(name, content, separator, outline.rows[0].start)
+    titles, samples = _titles(outline), _samples(outline, options)
+    decimal = options.decimal or _proven_mark(samples)
+    points_may_group = separator in ";\t"
+    points = decimal == "." or (decimal is None and not points_may_group)
+    floats = _plain_numbers(samples) if points and options.kind != "symbols" else []
+    frame = body.parse(max(len(titles), *(len(row.cells) for row in outline.rows)), floats, _usual_gap(samples))
+
+    account = [f"skipped {counted(outline.above, 'line')} above the table"] * bool(outline.above)
+    account += ["no header"] * (outline.header is None) + ["decimal commas"] * (decimal == ",")
+    frame = _without_spare_columns(frame, titles, body, account)
+    frame, kept = _without_blank_rows(frame, account)
+    return Table(
+        name=name,
+        stem=Path(re.sub(r"(?i)\.gz$", "", path.name)).stem,
+        columns=frame.get_columns(),
+        titles=(titles + [""] * frame.width)[: frame.width],
+        headed=outline.header is not None,
+        locate=lambda row: f"line {body.lines()[kept][row]}",
+        widths=lambda: body.widths()[kept],
+        verbatim=lambda: _table(path, content, replace(options, kind="symbols")),
+        decimal=decimal,
+        points_may_group=points_may_group,
+        account=account,
+    )
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The rows of a file, which follow its first `skipped` lines."""
+
+    name: str
+    content: bytes
+    separator: str
+    skipped: int
+
+    def parse(self, width: int, floats: list[int], gap: str) -> pl.DataFrame:
+        """The cells as text, except that the columns `floats` are numbers if all are plain numbers or `gap`."""
+        if b'"' in self.content:
+            self._check_quotes()
+        # Parsing numbers as the rows are split takes half the time of converting text afterwards.
+        with suppress(pl.exceptions.PolarsError):
+            return self._split(width, floats, gap)
+        try:
+            return self._split(max(width, int(self.widths().max())), [], gap)
+        except pl.exceptions.PolarsError as error:
+            reason = printable(str(error).splitlines()[0])
+            raise InputError(f"{self.name} cannot be split into cells ({reason}). Check its quotes.") from None
+
+    def _split(self, width: int, floats: list[int], gap: str) -> pl.DataFrame:
+        numeric = list(map(str, floats))
+        return pl.read_csv(
+            self.content,
+            has_header=False,
+            separator=self.separator,
+            skip_lines=self.skipped,
+            schema=dict.fromkeys(map(str, range(width)), pl.String) | dict.fromkeys(numeric, pl.Float64),
+            null_values=dict.fromkeys(numeric, gap) or None,
+            missing_columns="insert",
+        )
+
+    def _check_quotes(self) -> None:
+        """Polars runs rows together after a stray quote. One that opens a cell follows a separator or a quote."""
+        text = np.frombuffer(self._text(), np.uint8)
+        quotes = np.flatnonzero(text == ord('"'))
+        opening = quotes[::2]
+        stray = opening[(opening > 0) & ~np.isin(text[opening - 1], list(f'{self.separator}\n"'.encode()))]
+        if stray.size or quotes.size % 2:
+            line = self.skipped + 1 + np.count_nonzero(text[: stray[0] if stray.size else quotes[-1]] == ord("\n"))
+            raise InputError(
+                f"{self.name}, line {line}: a quotation mark is unclosed or inside a cell. "
+                "Remove it, or double it and put the whole cell in quotes."
+            )
+
+    def lines(self) -> Integers:
+        """The line that each row starts on, counting from 1. A quoted cell may span several."""
+        text = np.frombuffer(self._text(), np.uint8)
+        quotes_before = np.flatnonzero(text == ord('"')).searchsorted(np.flatnonzero(text == ord("\n")))
+        return np.flatnonzero(np.append(True, quotes_before % 2 == 0)) + self.skipped + 1
+
+    def widths(self) -> Integers:
+        """The number of cells in each row."""
+        content, skipped = self.content, self.skipped
+        if b'"' in content:
+            content, skipped = re.sub(_QUOTED, b"x", self._text()), 0
+        count = pl.first().str.count_matches(self.separator, literal=True).cast(pl.Int64) + 1
+        return pl.scan_lines(content).select(count).collect().to_series().to_numpy()[skipped:]
+
+    def _text(self) -> memoryview:
+        start = 0
+        for _ in range(self.skipped):
+            start = self.content.index(b"\n", start) + 1
+        return memoryview(self.content)[start:]
+
+
+def _unpadded(content: bytes, separator: str) -> bytes:
+    """Without the spaces that Polars would take for empty cells, or that hide the quote at the start of a cell."""
+    line = pl.first().str.strip_chars(" ")
+    line = line.str.replace_all(r'("[^"]*")|(' + re.escape(separator) + r")[ \t]+", "$1$2")
+    return pl.scan_lines(content).select(line.str.join("\n").cast(pl.Binary)).collect().item()  # type: ignore[no-any-return]
+
+
+def _titles(outline: Outline) -> list[str]:
+    if outline.header is None:
+        return []
+    titles = outline.header.cells.copy()
+    if len(titles) > 1 or titles[0].startswith("# "):
+        titles[0] = titles[0].removeprefix("# ")
+    # R leaves out the cell above its row names.
+    short = all(row.reach == len(row.cells) == len(titles) + 1 for row in outline.rows)
+    return ["", *titles] if short and len({row.cells[0] for row in outline.rows}) == len(outline.rows) else titles
+
+
+def _samples(outline: Outline, options: ReadOptions) -> dict[int, set[str]]:
+    """The first cells of each column that may hold values."""
+    columns = zip_longest(*(row.cells for row in outline.rows), fillvalue="")
+    titles = dict(enumerate(_titles(outline)))
+    named = [name for name in (options.id, options.label, options.time) if name is not None]
+    return {
+        at: set(cells)
+        for at, cells in enumerate(columns)
+        if not is_key(titles.get(at) or unnamed(at), named) and not (at == 0 and titles.get(at) == "")
+    }
+
+
+def _plain_numbers(samples: dict[int, set[str]]) -> list[int]:
+    cells = set[str]().union(*samples.values())
+    others = {cell for cell in filterfalse(_PLAIN_NUMBER.fullmatch, cells) if cell.lower() not in MISSING}
+    return [at for at, sample in samples.items() if sample.isdisjoint(others)]
+
+
+def _usual_gap(samples: dict[int, set[str]]) -> str:
+    gaps = Counter(cell for sample in samples.values() for cell in sample if cell and cell.lower() in MISSING)
+    return max(sorted(gaps), key=gaps.__getitem__, default="NA")
+
+
+def _proven_mark(samples: dict[int, set[str]]) -> Decimal | None:
+    text = "\n".join(set[str]().union(*samples.values()))
+    proven = [mark for mark, proof in PROOFS.items() if mark in text and re.search(proof, text, re.MULTILINE)]
+    return proven[0] if len(proven) == 1 else None
+
+
+def _without_spare_columns(frame: pl.DataFrame, titles: list[str], body: _Body, account: list[str]) -> pl.DataFrame:
+    """Drop the empty, unnamed columns at the end, and refuse cells that lie beyond the header."""
+    width = frame.width
+    while width > 1 and not any(titles[width - 1 : width]) and not _filled(frame.to_series(width - 1)).any():
+        width -= 1
+    if titles and width > len(titles):
+        row = int(_filled(frame.to_series(width - 1)).arg_max() or 0)
+        raise InputError(
+            f"{body.name}, line {body.lines()[row]} has {body.widths()[row]} cells, but the header has {len(titles)}. "
+            "Name every column, and put quotes around any cell that holds the separator."
+        )
+    if width == frame.width:
+        return frame
+    account.append(f"left out {counted(frame.width - width, 'empty column')}")
+    return frame[:, :width]
+
+
+def _without_blank_rows(frame: pl.DataFrame, account: list[str]) -> tuple[pl.DataFrame, Integers | slice]:
+    """The rows that hold anything, and where they were. In a single column, a blank between values is a gap."""
+    columns = frame.get_columns()
+    fullest = min(columns, key=lambda cells: (cells.null_count(), cells.dtype == pl.String))
+    blank = (~_filled(fullest)).arg_true().to_numpy()
+    if blank.size:
+        cells = pl.concat(frame[blank].cast(pl.String).get_columns())
+        blank = blank[_filled(cells).to_numpy().reshape(len(columns), -1).sum(axis=0) == 0]
+    if blank.size in (0, frame.height):
+        return frame, slice(None)
+    kept = np.delete(np.arange(frame.height), blank)
+    end = int(kept[-1]) + 1
+    if between := end - kept.size:
+        took = "took {} as missing" if len(columns) == 1 else "skipped {}"
+        account.append(took.format(counted(between, "blank line")))
+    return (frame[kept], kept) if between and len(columns) > 1 else (frame[:end], slice(end))
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    return (trimmed(cells) if cells.dtype == pl.String else cells).is_not_null()
