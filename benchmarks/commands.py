@@ -22,6 +22,8 @@ print(total(numpy.ones(3)))
 
 
 def python(*arguments, **environment):
+    # An installed package has its bytecode cached, so a checkout must too.
+    environment["PYTHONDONTWRITEBYTECODE"] = ""
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
 

@@ -104,8 +104,8 @@ def building():
     build = np.median([seconds(lambda: sm.Index(x)) for _ in range(7)])
     scan = np.median([seconds(lambda: sm.search(data, query).table) for _ in range(31)])
     yield (
-        f"An index of the 200,000 walks takes {build * 1e3:.0f} ms to build, as long as {build / scan:.0f} scans, and adds "
-        f"{index.nbytes / x.nbytes:.1%} to the memory of the float32 data."
+        f"An index of the 200,000 walks takes {build * 1e3:.0f} ms to build, as long as "
+        f"{build / scan:.0f} scans, and adds {index.nbytes / x.nbytes:.1%} to the memory of the float32 data."
     )
 
 

@@ -1,13 +1,14 @@
 """What a public function's signature and docstring say about its options, for checking calls and deriving faces."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, wraps
 from math import inf
 from numbers import Integral, Real
-from types import NoneType, UnionType
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -82,11 +83,13 @@ _PLAIN: dict[Any, tuple[Any, str]] = {
 @cache
 def options_of(function: Callable[..., Any]) -> dict[str, Option]:
     """The parameters of a function, or of a class's constructor."""
-    hints = get_type_hints(function.__init__ if isinstance(function, type) else function, include_extras=True)
+    parameters = {name: given for name, given in inspect.signature(function).parameters.items() if name != "self"}
+    # The return type is left out, since it may name a module that is imported only when needed.
+    annotated = SimpleNamespace(__annotations__={name: given.annotation for name, given in parameters.items()})
+    hints = get_type_hints(annotated, vars(sys.modules[function.__module__]), include_extras=True)
     return {
         name: Option(name, *_taken_apart(hints[name]), given.default, given.kind is not given.KEYWORD_ONLY)
-        for name, given in inspect.signature(function).parameters.items()
-        if name != "self"
+        for name, given in parameters.items()
     }
 
 

@@ -1,6 +1,7 @@
 """The `seqmine` command: its list of verbs, and how it ends."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextvars import copy_context
@@ -15,6 +16,7 @@ from seqmine.io.samples import SAMPLES
 from seqmine.verbs.catalog import FAMILIES
 from seqmine.verbs.watching import Display
 
+_STOPPED = 130
 _EPILOGUE = f"""\
 Examples:
   seqmine info prices.csv
@@ -28,11 +30,19 @@ Run "seqmine COMMAND --help" for a command's options.
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 0, 2 for a user's mistake, 130 for Ctrl-C or 141 for a closed pipe."""
-    return copy_context().run(_run, list(sys.argv[1:] if arguments is None else arguments))
+    status = copy_context().run(_run, list(sys.argv[1:] if arguments is None else arguments))
+    if status == _STOPPED and arguments is None:
+        # A thread may still be inside the compiler, which would crash if Python shut down around it.
+        os._exit(status)
+    return status
 
 
 def _run(arguments: list[str]) -> int:
     on_command_line.set(True)
+    # Typed numbers that begin with a minus would be taken for an option.
+    arguments = [
+        f" {word}" if "--text" in arguments and re.match(r"-[\d.]+[,;\s]", word) else word for word in arguments
+    ]
     try:
         with watch(Display(always_tell_of_compiling=True)):
             _app(arguments[0] if arguments else "")(arguments)
@@ -42,7 +52,7 @@ def _run(arguments: list[str]) -> int:
         return 2
     except KeyboardInterrupt:
         sys.stderr.write("Stopped.\n")
-        return 130
+        return _STOPPED
     except BrokenPipeError:
         # Python flushes standard output as it exits, and would report the pipe a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -60,6 +70,7 @@ def _app(invoked: str) -> App:
         result_action="return_value",
         exit_on_error=False,
         print_error=False,
+        suppress_keyboard_interrupt=False,
     )
     known = invoked in (verb.__name__.lower() for verbs in FAMILIES.values() for verb in verbs)
     for order, (family, verbs) in enumerate(FAMILIES.items()):

@@ -131,4 +131,7 @@ def _print(table: Any, form: str | None) -> None:
             lines = buffer.getvalue().decode().split("\n")
             sys.stdout.write("\n".join("\t".join(map(printable, line.split("\t"))) for line in lines))
         else:
-            sys.stdout.buffer.write(buffer.getbuffer())
+            # An unbuffered stream may take only a part.
+            rest = buffer.getbuffer()
+            while rest:
+                rest = rest[sys.stdout.buffer.write(rest) :]

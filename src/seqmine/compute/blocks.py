@@ -50,7 +50,8 @@ def run_blocks(work: Callable[[Block], Outcome], blocks: Sequence[Block], task: 
             errors[-1] = error
         for helper in helpers:
             if helper.is_alive():
-                helper.join()
+                # A helper may be compiling, which takes longer than anyone waits after Ctrl-C.
+                helper.join(0.5 if any(isinstance(e, KeyboardInterrupt) for e in list(errors.values())) else None)
     if errors:
         # Blocks start in order, so the lowest one to fail is the same on any number of threads.
         raise errors[min(errors)]

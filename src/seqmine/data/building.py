@@ -81,7 +81,7 @@ def _count_gaps(data: Sequences, block: slice) -> int:
     for part in slices(block.start, block.stop, _IN_CACHE):
         values = flat[part]
         # Both comparisons fail on a NaN, so clean data takes only these two passes.
-        if -LARGEST <= float(values.min()) and float(values.max()) <= LARGEST:
+        if float(values.min()) >= -LARGEST and float(values.max()) <= LARGEST:
             continue
         if (wild := np.abs(values, dtype=np.float64) > LARGEST).any():
             at = part.start + int(wild.argmax())

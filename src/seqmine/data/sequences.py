@@ -106,10 +106,10 @@ class Sequences:
         """The ids of `rows`, for a table."""
         import polars as pl
 
-        # Polars casts and gathers through its query engine, which costs more than a few strings do.
-        if len(rows) <= 100:
-            return pl.Series(values=[self.id(row) for row in rows.tolist()], dtype=pl.String)
-        return pl.Series(rows).cast(pl.String) if self.names is None else self.names.gather(rows)
+        # Polars casts through its query engine, which costs more than a few strings do.
+        if len(rows) <= 100 and self.names is None:
+            return pl.Series(values=list(map(str, rows.tolist())), dtype=pl.String)
+        return pl.Series(rows).cast(pl.String) if self.names is None else self.names[rows]
 
     def row(self, id: object) -> int:
         """The row of the sequence with this id."""

@@ -16,7 +16,7 @@ def read_file(path: Path, options: ReadOptions) -> Sequences:
         if value is not None and given not in ("kind", "layout"):
             raise InputError(f"{name} is not a table, so {option(given)} does not apply. Leave it out.")
     try:
-        array = np.lib.format.open_memmap(path, mode="r")
+        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, EOFError) as error:
         raise InputError(
             f"{name} is not a whole, uncompressed .npy file of numbers or text ({printable(str(error))}). "

@@ -26,6 +26,8 @@ def read_object(value: Any, kind: Kind | None, source: Source) -> Sequences:
         value = _as_array(value)
         if value.dtype.kind in "biuf" and kind in (None, "numbers"):
             return _from_array(value, source)
+        if value.dtype.kind in "mM":
+            raise InputError(f"{source.name} holds dates or durations. Give the values that were measured at them.")
         value = value.tolist()
     if not _is_list(value) or isinstance(value, AbstractSet):
         raise InputError(
@@ -33,7 +35,7 @@ def read_object(value: Any, kind: Kind | None, source: Source) -> Sequences:
         )
     sequences = list(value)
     if "names" not in parts and any(isinstance(first, Number) for first in sequences[:100]):
-        sequences = [sequences]
+        sequences, kind = [sequences], kind or "numbers"
     ids = parts.get("names", range(len(sequences)))
     for id, sequence in zip(ids, sequences, strict=True):
         if not (_is_list(sequence) or isinstance(sequence, str)):
@@ -43,14 +45,14 @@ def read_object(value: Any, kind: Kind | None, source: Source) -> Sequences:
 
 def _as_array(value: Any) -> NDArray[Any]:
     if isinstance(value, np.ma.MaskedArray):
-        value = value.astype(np.float64).filled(np.nan)
+        value = np.ma.filled(value.astype(np.float64), np.nan)
     return np.asarray(value)
 
 
 def _is_list(value: object) -> bool:
     if isinstance(value, str | bytes | Mapping):
         return False
-    return isinstance(value, Sequence | AbstractSet) or (hasattr(value, "__array__") and np.ndim(value) > 0)  # type: ignore[arg-type]
+    return isinstance(value, Sequence | AbstractSet) or (hasattr(value, "__array__") and np.ndim(value) > 0)
 
 
 def _from_array(array: NDArray[Any], source: Source) -> Sequences:

@@ -23,7 +23,7 @@ def pack(data: Sequences) -> tuple[dict[str, Any], dict[str, Array]]:
         "values": data.values,
         "offsets": data.offsets,
         "item_offsets": data.item_offsets,
-        "times": data.times and data.times.values,
+        "times": None if data.times is None else data.times.values,
         "names": None if data.names is None else _to_arrow(data.names.to_frame("id")),
         "attributes": None if data.attributes is None else _to_arrow(data.attributes),
     }

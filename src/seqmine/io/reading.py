@@ -101,7 +101,7 @@ def unreadable(path: Path, error: OSError) -> InputError:
     """Explain why a file could not be opened."""
     message = f"{printable(str(path))} cannot be read: {(error.strerror or str(error)).lower()}."
     if isinstance(error, FileNotFoundError) and path.parent.is_dir():
-        hint = suggestion(path.name, sorted(os.listdir(path.parent)))
+        hint = suggestion(path.name, sorted(other.name for other in path.parent.iterdir()))
         message += f" {hint}" if hint.startswith("Did") else ""
     return InputError(message)
 

@@ -47,7 +47,7 @@ def save(path: Path, facts: dict[str, Any], arrays: dict[str, Array]) -> None:
     contents, chunks, end = {}, [], 0
     for name, array in arrays.items():
         own = _chunks(np.ascontiguousarray(array))
-        sums = run_blocks(checksum, own, "Saving")
+        sums = run_blocks(checksum, [chunk.data for chunk in own], "Saving")
         contents[name] = {"dtype": array.dtype.str, "shape": array.shape, "offset": end, "checksums": sums}
         chunks += [*own, np.zeros(-array.nbytes % CACHE_LINE, np.uint8)]
         end += round_up(array.nbytes, CACHE_LINE)

@@ -30,8 +30,7 @@ def write_table(table: pl.DataFrame, file: BinaryIO, form: str, header: bool = T
     if form == "parquet":
         table.write_parquet(file)
     elif form == "json":
-        table.write_json(file)
-        file.write(b"\n")
+        file.write(table.write_json().encode() + b"\n")
     else:
         # The header is written as a row, since quoting a formula could make two names the same.
         names = pl.DataFrame([table.columns], orient="row")

@@ -1,7 +1,7 @@
 """A measure at work on some data: the interface that the drivers call, once a block."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ class Estimates(NamedTuple):
     starts: Integers
     low: Floats
     high: Floats
+
+    def at(self, which: Any) -> "Estimates":
+        return Estimates(self.starts[which], self.low[which], self.high[which])
 
 
 class Comparer(ABC):
@@ -53,8 +56,7 @@ class Comparer(ABC):
         """Estimate at least every window that is within `limit` of one query, or cannot be compared with it."""
         starts = ranges(*runs)
         distances = self.at(query, starts, limit)
-        kept = ~(distances > limit)
-        return Estimates(starts[kept], distances[kept], distances[kept])
+        return Estimates(starts, distances, distances).at(~(distances > limit))
 
     def at(self, query: Spans, starts: Integers, limit: float = np.inf) -> Floats:
         """The distances from one query to the windows at `starts`."""

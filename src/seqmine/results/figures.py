@@ -49,12 +49,14 @@ class Curve:
 
 @dataclass(frozen=True)
 class Panel:
+    """One chart. If it shows `counts`, both axes are logarithmic, with room for zero."""
+
     curves: Sequence[Curve]
     title: str = ""
     x_title: str = ""
     y_title: str = ""
     height: float = 1
-    logarithmic: bool = False
+    counts: bool = False
 
 
 def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
@@ -70,21 +72,26 @@ def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
         first = listed not in legends
         legend = legends.setdefault(listed, f"legend{axis}")
         # The lead is drawn last, to lie on top, but is listed first.
-        for curve in sorted(panel.curves[::-1], key=lambda curve: (not curve.backdrop, curve.lead)):
+        for curve in sorted(panel.curves, key=lambda curve: (curve.backdrop, not curve.lead))[::-1]:
             shown = {"showlegend": first and curve.name in listed, "legend": legend}
             if shown["showlegend"]:
                 shown["legendrank"] = listed.index(curve.name) + 1
-            traces += [trace | {"xaxis": f"x{axis}", "yaxis": f"y{axis}"} for trace in _traces(curve, shown)]
-        scale = {"type": "log", "dtick": "D2"} if panel.logarithmic else {}
-        layout[f"xaxis{axis}"] = {"anchor": f"y{axis}", "title": {"text": _text(panel.x_title), "standoff": 6}} | scale
-        layout[f"yaxis{axis}"] = {
-            "anchor": f"x{axis}",
-            "domain": [max(top - height, 0), top],
-            "title": {"text": _text(panel.y_title)},
-        } | scale
+            for trace in _traces(curve, shown):
+                if panel.counts:
+                    trace |= {"y": np.log1p(trace["y"]), "text": trace["y"], "hovertemplate": "%{x}: %{text:,}"}
+                traces.append(trace | {"xaxis": f"x{axis}", "yaxis": f"y{axis}"})
+        across = {"anchor": f"y{axis}", "title": {"text": _text(panel.x_title), "standoff": 6}}
+        up = {"anchor": f"x{axis}", "domain": [max(top - height, 0), top], "title": {"text": _text(panel.y_title)}}
+        if panel.counts:
+            ticks = [0, *(step * 10**power for power in range(10) for step in (1, 3))]
+            across |= {"type": "log", "tickvals": panel.curves[0].x}
+            up |= {"tickvals": np.log1p(ticks), "ticktext": [f"{tick:,}" for tick in ticks], "rangemode": "tozero"}
+        layout |= {f"xaxis{axis}": across, f"yaxis{axis}": up}
         layout[legend] = layout.get(legend) or {"y": top, "yanchor": "top", "x": 1.01, "tracegroupgap": 0}
         place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-        annotations.append({"text": _text(panel.title), "showarrow": False, "font": {"size": 14}} | place)
+        annotations.append(
+            {"text": _text(panel.title), "showarrow": False, "font": {"size": 14, "weight": 600}} | place
+        )
     return _figure(traces, layout | {"annotations": annotations}, title, subtitle, int(total))
 
 
@@ -146,12 +153,12 @@ def _figure(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str
             "subtitle": {"text": _text(subtitle, 200)},
             "x": 0,
             "xref": "paper",
-            "y": 1 - 30 / (height + 170),
+            "y": 1 - 30 / (height + 190),
             "yanchor": "top",
             "font": {"size": 20},
         },
-        "height": height + 170,
-        "margin": {"t": 110, "b": 60, "l": 70, "r": 30},
+        "height": height + 190,
+        "margin": {"t": 130, "b": 60, "l": 70, "r": 30},
         "hoverlabel": {"namelength": -1},
     }
     return Figure(traces, style | layout)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,9 @@ from seqmine.files import write_whole
 if TYPE_CHECKING:
     import polars as pl
     from plotly.graph_objects import Figure
+
+
+_PAGE = {"displaylogo": False, "showSendToCloud": False}
 
 
 class Tables(Mapping[str, "pl.DataFrame"]):
@@ -95,7 +99,7 @@ class Result:
             if form == "npy":
                 np.save(file, self.matrix)
             else:
-                file.write(self.plot().to_html(config={"displaylogo": False}, div_id="figure").encode())
+                file.write(self.plot().to_html(config=_PAGE, div_id="figure").encode())
 
     def named_table(self, name: str | None) -> pl.DataFrame:
         """The table with this name, or the main one."""
@@ -110,6 +114,15 @@ class Result:
                     return place[name]
         raise AttributeError(f"This result has no {name!r}")
 
+    def __reduce__(self) -> Any:
+        # The tables and the figure are made by closures over the data, which should not travel along.
+        made = {name: partial(_itself, table) for name, table in self.tables.items()}
+        return (
+            partial(Result, **self._extras),
+            (made, partial(_itself, self.plot()), self.summary, self.stats),
+            {"settings": self.settings},
+        )
+
     def __len__(self) -> int:
         return len(self.table)
 
@@ -120,3 +133,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(self.summary)}</p>{self.table._repr_html_()}"
+
+
+def _itself(value: Any) -> Any:
+    return value

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from seqmine.compute.sorting import order_by
 from seqmine.data.ragged import Floats, Integers
 from seqmine.errors import LimitError, option
 from seqmine.measures.hits import INCOMPARABLE, NO_ENTRY, OFFERED, Hits, make_hits, offer_list
@@ -68,12 +69,11 @@ class Collector:
     def _keep(self, found: Matches) -> None:
         offer_list(self._best, *found)
 
-    def collect(self, queries: Integers, skips: Integers | None, most: int, fill: Callable[[Hits], T]) -> T:
+    def collect(self, queries: Integers, most: int, fill: Callable[[Hits], T]) -> T:
         """Let `fill` offer matches for some queries, from at most `most` entries. It may be called twice."""
         k, room = min(self.goal.k, most), self._room
-        skips = self.goal.skips[queries] if skips is None else skips
         while True:
-            hits = make_hits(k, self._limits(queries), skips, room)
+            hits = make_hits(k, self._limits(queries), self.goal.skips[queries], room)
             outcome = fill(hits)
             if (offered := int(hits.tally[OFFERED])) <= room:
                 break
@@ -135,5 +135,5 @@ class PairCollector(Collector):
 
 
 def _ordered(found: Matches) -> Matches:
-    order = np.lexsort((found.entries, found.distances, found.queries))
+    order = order_by(found.queries, found.distances, found.entries)
     return Matches(found.queries[order], found.entries[order], found.distances[order])

@@ -37,5 +37,6 @@ def filtered(
         return Filtered(some.entries[own <= limit], own[own <= limit], distances[own <= limit], false)
 
     blocks = slices(0, len(spans.starts), projections[0].block_size)
-    *candidates, false = zip(*run_blocks(work, blocks, "Explaining"), strict=True)
-    return Filtered(*map(np.concatenate, candidates), [sum(counts) for counts in zip(*false, strict=True)])  # type: ignore[call-arg]
+    entries, own, distances, false = zip(*run_blocks(work, blocks, "Explaining"), strict=True)
+    totals = [np.sum(counts, axis=0) for counts in zip(*false, strict=True)]
+    return Filtered(np.concatenate(entries), np.concatenate(own), np.concatenate(distances), totals)

@@ -49,7 +49,6 @@ class TransformIndex:
         def work(block: Spans) -> Integers:
             return collector.collect(
                 block.entries,
-                None,
                 slots,
                 lambda hits: search_tree(self.tree, self.projection, self._stock, block, patience, hits),
             )

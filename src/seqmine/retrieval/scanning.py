@@ -20,7 +20,7 @@ def scan(comparer: Comparer, queries: Spans, spans: Spans, collector: Collector,
 
     def work(tile: tuple[slice, slice]) -> None:
         a, b = part(queries, tile[0]), part(spans, tile[1])
-        collector.collect(a.entries, None, len(b.entries), lambda hits: comparer.near(a, b, hits))
+        collector.collect(a.entries, len(b.entries), lambda hits: comparer.near(a, b, hits))
 
     run_blocks(work, _tiles(comparer, queries, spans, half), "Comparing")
 

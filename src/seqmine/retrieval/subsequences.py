@@ -13,6 +13,7 @@ from seqmine.compute.blocks import run_blocks
 from seqmine.compute.kernel import kernel
 from seqmine.compute.memory import Array
 from seqmine.compute.progress import Task
+from seqmine.compute.sorting import order_by
 from seqmine.data.ragged import Floats, Integers, offsets_of, part_of
 from seqmine.data.spans import Runs, Spans, all_windows, part, whole
 from seqmine.measures.comparer import Comparer, Estimates
@@ -112,7 +113,7 @@ class _Pool:
         comparable = ~np.isnan(found.low)
         with self._lock:
             self.incomparable += len(comparable) - int(comparable.sum())
-            self._parts.append(Estimates(*(array[comparable] for array in found)))
+            self._parts.append(found.at(comparable))
             # Pruning only when the pool has grown by a share of itself keeps the total work near linear.
             if self.k and 4 * sum(len(part.starts) for part in self._parts[1:]) >= len(self._parts[0].starts):
                 self._parts = [self.merged()]
@@ -125,7 +126,7 @@ class _Pool:
             last = witnesses[-1]
             self.limit = min(self.limit, high[last])
             kept = (low < high[last]) | ((low == high[last]) & (starts <= starts[last]))
-            return Estimates(starts[kept], low[kept], high[kept])
+            return Estimates(starts, low, high).at(kept)
         return Estimates(starts, low, high)
 
 
@@ -145,7 +146,7 @@ def _choose(starts: Integers, distances: Floats, zone: int, k: int) -> Matches:
 def _spread_out(starts: Integers, distances: Floats, zone: int, k: int) -> Integers:
     """Pick up to `k` (or with 0, all) by distance and then start, each at least `zone` from those before it."""
     by_start = starts.argsort(kind="stable")
-    order = distances[by_start].argsort(kind="stable")
+    order = order_by(distances[by_start], starts[by_start])
     count = _pick(starts[by_start], order, zone, k or len(order), np.ones(len(order), np.bool_))
     return np.asarray(by_start[order[:count]])
 

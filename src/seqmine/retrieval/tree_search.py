@@ -85,14 +85,17 @@ def search_tree(tree: Tree, projection: Projection, stock: Stock, queries: Spans
     """
     size, columns = projection.matrix.shape
     doubles = aligned(2 * size + columns + 3)
-    singles = (projection.size, len(tree.group_boxes) * FAN, FAN, LEAF, _WAITING + LEAF)
     work = _Work(
-        doubles[: 2 * size].reshape(2, size),
-        doubles[2 * size : -3],
-        *(np.empty(count, np.float32) for count in singles),
-        np.empty(_WAITING + LEAF, np.int64),
-        doubles[-3:],
-        np.empty(2, np.int64),
+        rows=doubles[: 2 * size].reshape(2, size),
+        coefficients=doubles[2 * size : -3],
+        point=np.empty(projection.size, np.float32),
+        group_bounds=np.empty(len(tree.group_boxes) * FAN, np.float32),
+        leaf_bounds=np.empty(FAN, np.float32),
+        point_bounds=np.empty(LEAF, np.float32),
+        waiting_bounds=np.empty(_WAITING + LEAF, np.float32),
+        waiting_entries=np.empty(_WAITING + LEAF, np.int64),
+        floats=doubles[-3:],
+        counts=np.empty(2, np.int64),
     )
     refined = np.empty(len(queries.starts), np.int64)
     _search_all(tree, projection.matrix, stock, queries, patience, work, hits, refined)
@@ -171,11 +174,9 @@ def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: H
         bounds[lane] = np.nan
         if entry < 0 or skipped(hits, query, entry):
             continue
-        if (
-            hits.k
-            and bound**2 + work.floats[_EXCESS] < (hits.limits[query] * tree.unit[0]) ** 2
-            and not work.counts[_REFINED] > 64 + 8 * hits.k
-        ):
+        promising = bound**2 + work.floats[_EXCESS] < (hits.limits[query] * tree.unit[0]) ** 2
+        # Past this many, promise has proved a poor guide. Once enough candidates wait, the search may give up.
+        if hits.k and promising and work.counts[_REFINED] < 64 + 8 * hits.k:
             fetch_ahead(stock.values, stock.width, entry * stock.stride, stock.length)
             excess = (_refine(tree, stock, query, entry, work, hits) * tree.unit[0]) ** 2 - bound**2
             work.floats[_EXCESS] += (excess - work.floats[_EXCESS]) / min(work.counts[_REFINED], 16)
@@ -272,5 +273,5 @@ def _least(bounds: Array) -> int:
     for at in range(0, len(bounds), FAN):
         lanes = bits(load(bounds, at, FAN) == value)
         if lanes:
-            return at + lowest_bit(lanes)
+            return int(at + lowest_bit(lanes))
     return 0

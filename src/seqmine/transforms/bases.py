@@ -52,7 +52,7 @@ def _walsh(t: Integers, term: Integers, n: int) -> Floats:
     gray, row = term ^ (term >> 1), np.zeros_like(term)
     for bit in range(n.bit_length() - 1):
         row = (row << 1) | ((gray >> bit) & 1)
-    return np.where(np.bitwise_count(t & row) % 2, -1, 1) / np.sqrt(np.float64(n))
+    return np.where(np.bitwise_count(t & row) % 2, -(n**-0.5), n**-0.5)
 
 
 def _haar(t: Integers, term: Integers, n: int) -> Floats:

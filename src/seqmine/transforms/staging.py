@@ -8,6 +8,7 @@ import numpy as np
 
 from seqmine.compute.kernel import helper, inline, kernel
 from seqmine.compute.lanes import (
+    Vector,
     convert,
     first,
     fma,
@@ -65,10 +66,14 @@ def stage(values: Array, width: int, start: int, length: int, mode: int, row: Ar
     stride = len(row) // width
     if width == 1:
         check = splat(0.0, LANES)
-        for t in range(0, length, LANES):
-            chunk = convert(load_first(values, start + t, LANES, length - t), np.float64)
+        last = (length - 1) // LANES * LANES
+        for t in range(0, last, LANES):
+            chunk = convert(load(values, start + t, LANES), np.float64)
             store(row, t, chunk)
             check += chunk
+        chunk = convert(load_first(values, start + last, LANES, length - last), np.float64)
+        store(row, last, chunk)
+        check += chunk
         sum_of_all = total(check)
     else:
         sum_of_all = 0.0
@@ -98,7 +103,7 @@ def normalize(row: Array, width: int, length: int, mode: int) -> None:
         origin = row[begin]
         sums = peaks = splat(0.0, LANES)
         for t in range(begin, end, LANES):
-            moved = select(first(LANES, end - t), load(row, t, LANES) - origin, 0.0)
+            moved = only_first(load(row, t, LANES) - origin, end - t)
             sums += moved
             peaks = maximum(magnitude(moved), peaks)
         mean, scale = total(sums) / length, 1.0
@@ -107,12 +112,18 @@ def normalize(row: Array, width: int, length: int, mode: int) -> None:
             scale = 1 / max(highest(peaks), 1e-300)
             sums = splat(0.0, LANES)
             for t in range(begin, end, LANES):
-                unit = select(first(LANES, end - t), (load(row, t, LANES) - origin - mean) * scale, 0.0)
+                unit = only_first((load(row, t, LANES) - origin - mean) * scale, end - t)
                 sums = fma(unit, unit, sums)
             squares = total(sums)
             scale = scale * min(np.sqrt(length / squares), 1e8) if squares > 0 else 0.0
         for t in range(begin, end, LANES):
-            store(row, t, select(first(LANES, end - t), (load(row, t, LANES) - origin - mean) * scale, 0.0))
+            store(row, t, only_first((load(row, t, LANES) - origin - mean) * scale, end - t))
+
+
+@inline
+def only_first(vector: Vector, count: int) -> Vector:
+    """Zero the lanes from `count` on. Only a row's last vector has any, and the branch is cheaper than the mask."""
+    return vector if count >= LANES else select(first(LANES, count), vector, 0.0)
 
 
 @inline

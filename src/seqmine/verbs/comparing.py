@@ -71,7 +71,7 @@ class Job:
         if self.queries.common_length != self.data.common_length:
             raise InputError(
                 f"{self.measure.name} needs sequences of one length, but {self.queries.source.name} has "
-                f"{self.queries.common_length:,} points and {self.data.source.name} has "
+                f"{counted(int(self.queries.lengths[0]), 'point')} and {self.data.source.name} has "
                 f"{self.data.common_length:,}. {remedy}"
             )
 

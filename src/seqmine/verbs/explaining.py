@@ -134,9 +134,7 @@ def _figure(matching: Matching, own: Projection, candidates: pl.DataFrame, by_si
         Curve(matching.label(match), terms, values, colour=rank) for rank, (match, values) in enumerate(rows)
     ]
     panels = [
-        Panel(
-            by_transform, "False positives against index size", "coefficients kept", "false positives", logarithmic=True
-        ),
+        Panel(by_transform, "False positives against index size", "coefficients kept", "false positives", counts=True),
         Panel(
             by_rank,
             "Candidates: the index distance never exceeds the true one",

@@ -73,7 +73,7 @@ class Matching:
     @cached_property
     def table(self) -> pl.DataFrame:
         data, (queries, entries, distances) = self.job.data, self.found.matches
-        columns = self.places(queries, entries) | {"distance": distances} | self.details
+        columns: dict[str, Any] = self.places(queries, entries) | {"distance": distances} | self.details
         if self.windows and data.times is not None:
             columns["start_time"] = data.time_column(columns["row"], columns["start"])
             columns["last_time"] = data.time_column(columns["row"], columns["end"] - 1)

@@ -82,7 +82,7 @@ def read_query(query: Query, data: Sequences | None, name: str) -> Sequences:
     if isinstance(query, os.PathLike) or type(query).__name__ in ("DataFrame", "Sequences"):
         sequences = _read_table(query, data)
     else:
-        kind = data and data.kind
+        kind = None if data is None else data.kind
         if isinstance(query, str):
             query = [_typed(query, data, name)]
         elif _is_one_sequence(query, data):

@@ -64,7 +64,7 @@ def search(
     asked = wanted(sequences, query, like)
     job = Job.of(asked.sequences, sequences, index, measure, normalize, min_overlap)
     job.check_lengths("To look for a shape inside longer sequences, use find.")
-    skips = np.zeros((len(job.queries), 2), np.int64) if asked.rows is None else asked.rows[:, None] + [0, 1]
+    skips = np.zeros((len(job.queries), 2), np.int64) if asked.rows is None else asked.rows[:, None] + np.arange(2)
     goal = job.goal(k, within, len(sequences), skips, max_matches)
     found = nearest(job.measure, job.comparer, goal, index)
     summary = (
@@ -98,7 +98,8 @@ def find(
     Matches come best first, and none overlaps a better one, or the query's own stretch, by more than half. Positions
     count from 0 and ends are exclusive. Data with times also gets the times of each match's first and last point.
 
-    >>> find([0, 0, 1, 3, 2, 5, 4], [10, 30, 20], k=1, normalize="zscore").table.select("start", "end", "distance").row(0)
+    >>> found = find([0, 0, 1, 3, 2, 5, 4], [10, 30, 20], k=1, normalize="zscore")
+    >>> found.table.select("start", "end", "distance").row(0)
     (2, 5, 0.0)
 
     Args:
@@ -108,7 +109,7 @@ def find(
             only one sequence.
         start: Where the cut starts: a position from 0, a date, or a plain number on the time axis such as "@1.5".
         end: Where the cut ends, exclusive, in the same forms.
-        length: Instead of an end, how many points to cut, or a duration such as "30d". The default is the index's window.
+        length: Instead of an end, how many points to cut, or a duration such as "30d". By default, the index's window.
         k: How many of the best to return for each query. The default is ten, or all that are `within`.
         within: The greatest distance, or a share of the query's energy such as "5%".
         measure: How to compare the query with a stretch. The default for numbers is euclidean.
@@ -136,7 +137,7 @@ def find(
     lengths = job.queries.lengths
     check_some_as_long(sequences, int(lengths.max()), "The query")
     skips = np.zeros((len(lengths), 2), np.int64)
-    if asked.rows is not None:
+    if asked.rows is not None and asked.starts is not None:
         if len(sequences) == 1 and lengths[0] == len(sequences.values):
             raise InputError(f"The query is all of the data. Cut it with {option('start')} and {option('end')}.")
         own = sequences.offsets[asked.rows] + asked.starts
@@ -154,4 +155,6 @@ def find(
         + (f" {counted(short, 'sequence')} shorter than the query." if short else "")
     )
     stats = job.stats(found) | {"too_short": short}
-    return Matching(job, asked, goal, found, windows=True).result(summary, stats, explain, index)
+    result = Matching(job, asked, goal, found, windows=True).result(summary, stats, explain, index)
+    result.settings["length"] = length
+    return result

@@ -36,7 +36,7 @@ class Display(Watcher):
     def compiling(self) -> None:
         if not self._told and (self._always or _watched()):
             self._told = True
-            sys.stderr.write("Compiling for this processor. That takes some seconds, and happens once.\n")
+            sys.stderr.write("Compiling the code for this job. That takes a few seconds, the first time only.\n")
             sys.stderr.flush()
 
 

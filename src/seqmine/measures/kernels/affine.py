@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from seqmine.compute.kernel import helper, kernel
-from seqmine.compute.lanes import first, fma, load, select, splat, total
+from seqmine.compute.lanes import fma, load, splat, total
 from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats
 from seqmine.data.spans import Spans
 from seqmine.measures.kernels.lockstep import ROUNDING, Lockstep, Queries, Rules, stage_shared, summed
-from seqmine.transforms.staging import LANES, buffer
+from seqmine.transforms.staging import LANES, buffer, only_first
 
 
 class Bounds(NamedTuple):
@@ -61,13 +61,15 @@ def _fit(bounds: Bounds, x: Array, y: Array, length: int) -> tuple[float, float,
     x_mean, y_mean = _mean_from(x, x0, length), _mean_from(y, y0, length)
     xx = xy = yy = splat(0.0, LANES)
     for t in range(0, length, LANES):
-        used = first(LANES, length - t)
-        a, b = select(used, load(x, t, LANES) - x0 - x_mean, 0.0), select(used, load(y, t, LANES) - y0 - y_mean, 0.0)
+        a, b = (
+            only_first(load(x, t, LANES) - x0 - x_mean, length - t),
+            only_first(load(y, t, LANES) - y0 - y_mean, length - t),
+        )
         xx, xy, yy = fma(a, a, xx), fma(a, b, xy), fma(b, b, yy)
     covariance, variance = total(xy), total(yy)
     x_level, y_level = x0 + x_mean, y0 + y_mean
 
-    # The problem is convex. If the best shift for the best allowed scale is out of bounds, the optimum is on that bound.
+    # By convexity, if the best shift for the best allowed scale is out of bounds, the optimum is on that bound.
     scale = _clip(covariance / variance if variance > 0 else 1.0, bounds.lowest_scale, bounds.highest_scale)
     wanted = x_level - scale * y_level
     shift, miss = _clip(wanted, bounds.lowest_shift, bounds.highest_shift), 0.0
@@ -82,7 +84,7 @@ def _fit(bounds: Bounds, x: Array, y: Array, length: int) -> tuple[float, float,
     sums = splat(0.0, LANES)
     for t in range(0, length, LANES):
         residuals = (load(x, t, LANES) - x0 - x_mean) - (load(y, t, LANES) - y0 - y_mean) * scale + miss
-        residuals = select(first(LANES, length - t), residuals, 0.0)
+        residuals = only_first(residuals, length - t)
         sums = fma(residuals, residuals, sums)
     squares = total(sums)
     return (squares if squares > ROUNDING**2 * total(xx) else 0.0), scale, shift
@@ -92,7 +94,7 @@ def _fit(bounds: Bounds, x: Array, y: Array, length: int) -> tuple[float, float,
 def _mean_from(row: Array, origin: float, length: int) -> float:
     sums = splat(0.0, LANES)
     for t in range(0, length, LANES):
-        sums += select(first(LANES, length - t), load(row, t, LANES) - origin, 0.0)
+        sums += only_first(load(row, t, LANES) - origin, length - t)
     return float(total(sums) / length)
 
 

@@ -14,7 +14,7 @@ from seqmine.data.spans import Spans
 from seqmine.measures.comparer import Comparer
 from seqmine.measures.measure import Comparison
 from seqmine.transforms.normalizing import MODES, NONE, ZSCORE
-from seqmine.transforms.staging import buffer, fetch_ahead, has_gap, normalize, stage, staged
+from seqmine.transforms.staging import buffer, has_gap, normalize, stage, staged
 
 # Scaled copies have the same z-scores but for this much rounding, and must be found at a distance of zero.
 ROUNDING = 2.0**-48
@@ -86,9 +86,6 @@ def _grid(form: Any, rules: Rules, queries: Queries, spans: Spans, tile: Array, 
 
 @inline
 def stage_span(spans: Spans, j: int, mode: int, row: Array) -> None:
-    """Stage one of a series of spans."""
-    ahead = min(j + 2, len(spans.starts) - 1)
-    fetch_ahead(spans.values, spans.width, spans.starts[ahead], spans.lengths[ahead])
     stage(spans.values, spans.width, spans.starts[j], spans.lengths[j], mode, row)
 
 

@@ -52,7 +52,7 @@ class _Query(NamedTuple):
 
 
 class _Tables(NamedTuple):
-    """`sums[channel, level, t]` adds up the 4**level values from `t`, and `squares[channel, level, t]` their squares."""
+    """`sums[channel, level, t]` adds up the 4**level values from `t`, and `squares` likewise their squares."""
 
     sums: Array
     squares: Array
@@ -67,12 +67,10 @@ class Sliding(Lockstep):
         if has_gap(row):
             return super().slide(query, runs, limit)
         series = row.reshape(query.width, -1)[:, : query.lengths[0]]
-        starts, low, high = self.estimate(series, runs, limit)
-        if (doubtful := np.isnan(low)).any():
-            low[doubtful] = high[doubtful] = self._settle(query, starts[doubtful])
-            kept = ~(low > limit)
-            return Estimates(starts[kept], low[kept], high[kept])
-        return Estimates(starts, low, high)
+        found = self.estimate(series, runs, limit)
+        if (doubtful := np.isnan(found.low)).any():
+            found.low[doubtful] = found.high[doubtful] = self._settle(query, found.starts[doubtful])
+        return found.at(~(found.low > limit))
 
     def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
         """As `slide`, for a normalised query, channels by elements. Here NaN marks a window to compute exactly."""
@@ -89,7 +87,7 @@ class Sliding(Lockstep):
         room = int(runs.counts.sum())
         out = Estimates(np.empty(room, np.int64), np.empty(room), np.empty(room))
         found = _slide(self.form, query, self.comparison.data.values, runs, chunk, limit, tables, out)
-        return Estimates(*(array[:found].copy() for array in out))
+        return out.at(slice(found))
 
     def _settle(self, query: Spans, starts: Integers) -> Floats:
         """Exact distances. Along a flat stretch each window equals the one before, and is not computed again."""
@@ -100,7 +98,7 @@ class Sliding(Lockstep):
             changes = np.append(0, (values[1:] != values[:-1]).any(axis=1).cumsum())
             at = starts - starts[0]
             fresh[1:] = changes[at[1:] + length - 1] != changes[at[:-1]]
-        return self.at(query, starts[fresh])[fresh.cumsum() - 1]
+        return self.at(query, starts[fresh]).take(fresh.cumsum() - 1)
 
 
 @kernel
