@@ -142,8 +142,30 @@ def find_elsewhere():
     yield find_row(
         "`find`, 256 in a walk of 1 million, indexed", sm.Index(walk, window=256, normalize="zscore"), walk, query
     )
-    yield find_row("`find`, 20,000 in a walk of 1 million", walk, walk, random.standard_normal(20_000).cumsum())
     yield find_row("`find`, 50 in a walk of 5,000", walk[:5000], walk[:5000], query[:50])
+
+
+@job
+def find_long():
+    """stumpy takes minutes on a query this long, so the peer is its method written out with SciPy."""
+    from scipy.signal import oaconvolve
+
+    random = np.random.default_rng(4)
+    walk, query = random.standard_normal(2_000_000).cumsum(), random.standard_normal(20_000).cumsum()
+
+    def best_start():
+        sums, squares = (np.append(0, terms.cumsum()) for terms in (walk, walk**2))
+        sums, squares = (running[len(query) :] - running[: -len(query)] for running in (sums, squares))
+        dots = oaconvolve(walk, (query - query.mean())[::-1], "valid")
+        return (dots / np.sqrt(squares - sums**2 / len(query))).argmax()
+
+    def same(table, start):
+        assert table["start"][0] == start
+
+    work = "`find`, 20,000 in a walk of 2 million"
+    yield Row(
+        work, lambda: sm.find(walk, query, normalize="zscore").table, "SciPy FFT, best match only", best_start, same
+    )
 
 
 @job

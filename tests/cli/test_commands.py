@@ -54,7 +54,7 @@ def test_typed_sequences_measure_fields_and_reading_options(run, tmp_path):
         run("distance", "--text", "3 5", "1 2", "--measure", "affine", "--scale", "0", "1", "--shift", "-inf", "2").out
         == "1.0\n"
     )
-    assert "b,1,1,3,0.0,2024-01-02,2024-01-03" in run("find", "p.csv", "--text", "4 8", "--columns", "b").out
+    assert "b,0,1,3,0.0,2024-01-02,2024-01-03" in run("find", "p.csv", "--text", "4 8", "--columns", "b").out
     (tmp_path / "q.csv").write_text("b,a\n4,2\n8,4\n")
     assert ",1,3,0.0," in run("find", "p.csv", "q.csv", "--layout", "channels", "--columns", "a,b").out
 

@@ -91,6 +91,15 @@ def test_index_prunes_walks_and_gives_way_to_a_scan_on_noise():
         )
 
 
+def test_noise_gets_all_its_coefficients_and_walks_do_not():
+    noise = np.random.default_rng(3).standard_normal((20_000, 128))
+    index = sm.Index(noise)
+    assert (index.size, sm.Index(noise.cumsum(axis=1)).size) == (128, 32)
+    one, many = sm.search(index, like=0), sm.search(index, like=range(20))
+    assert (one.stats["method"], many.stats["method"]) == ("index", "scan")
+    assert one.table.equals(many.table.head(10))
+
+
 def test_many_queries_get_an_index_unasked():
     x = np.random.default_rng(4).standard_normal((10_000, 16)).cumsum(axis=1)
     many, few = sm.search(x, like=range(2000), k=2), sm.search(x, like=range(100), k=2)

@@ -62,7 +62,7 @@ def test_scan(random, length, width, how, first_block):
 @given(randoms, lengths, st.integers(1, 2), normalizations)
 def test_scan_by_fft(random, length, width, how):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(euclidean, "_LONG_QUERY", 1)
+        patch.setattr(euclidean, "_FFT_STEPS", 0)
         patch.setattr(euclidean, "_LONG_RUN", 1)
         assert_find_is_exact(random, length, width, sm.read, normalize=how)
 

@@ -17,7 +17,7 @@ from seqmine.errors import InputError, quote
 # Squares, and their sums over any length, must stay finite.
 LARGEST = 1e100
 _CHECKED_AT_ONCE = 1 << 21
-_IN_CACHE = 1 << 16
+_IN_CACHE = 1 << 18
 
 
 def from_numbers(values: NDArray[Any], offsets: Integers, **parts: Any) -> Sequences:

@@ -1,6 +1,6 @@
 """A transform index over whole sequences or over all windows of one length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,13 @@ from seqmine.errors import LimitError, option
 from seqmine.retrieval.collecting import Collector
 from seqmine.retrieval.tree import Tree, build_tree
 from seqmine.retrieval.tree_search import Stock, search_tree
+from seqmine.transforms.bases import LARGEST_SIZE
 from seqmine.transforms.normalizing import MODES
 from seqmine.transforms.projecting import Projection
+from seqmine.transforms.staging import staged
 
-_LARGEST_MATRIX = 1 << 28
+_LARGEST_MATRIX, _QUICK_MATRIX = 1 << 28, 1 << 18
+_ENOUGH_VARIANCE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,7 @@ class TransformIndex:
         """The spans of some entries, by default all."""
         return _spans(self.data, self.window, entries)
 
-    def search(self, queries: Spans, collector: Collector, patience: float) -> Integers:
+    def search(self, queries: Spans, collector: Collector, scan_cost: float) -> Integers:
         """Offer the matches that have no gaps. Returns, for each query, the full distances taken or `GAVE_UP`."""
         count, slots = len(queries.starts), len(self.tree.entries)
 
@@ -50,7 +53,7 @@ class TransformIndex:
             return collector.collect(
                 block.entries,
                 slots,
-                lambda hits: search_tree(self.tree, self.projection, self._stock, block, patience, hits),
+                lambda hits: search_tree(self.tree, self.projection, self._stock, block, scan_cost, hits),
             )
 
         if count == 1:
@@ -64,19 +67,41 @@ def build_index(
 ) -> TransformIndex:
     """Index sequences of numbers that are equally long or, with a `window`, of which one is at least that long."""
     projection = projection_for(data, transform, size, normalize, window or int(data.lengths[0]))
+    if size is None and window is None:
+        projection = _widened(projection, data)
     tree = build_tree(_spans(data, window, None), projection)
     return TransformIndex(data, projection, window, Tree(*map(frozen, tree)))
 
 
 def projection_for(data: Sequences, transform: str, size: int | None, normalize: str, length: int) -> Projection:
-    # More numbers prune better, but cost time in every leaf. This many suit smooth data of any length.
-    usual = min(32 * -(-data.width // 8), 256)
-    projection = Projection(transform, size or usual, length, data.width, MODES[normalize])
+    projection = Projection(transform, size or usual_size(data), length, data.width, MODES[normalize])
     if length * data.width * max(projection.size, 32) > _LARGEST_MATRIX:
         raise LimitError(
             f"An index of {projection.size} numbers for {length * data.width:,} values each is too large to build. "
             f"Lower {option('size')}, or search without an index."
         )
+    return projection
+
+
+def usual_size(data: Sequences) -> int:
+    """More numbers prune better, but cost time in every leaf. This many suit smooth data of any length."""
+    return min(32 * -(-data.width // 8), 256)
+
+
+def _widened(usual: Projection, data: Sequences) -> Projection:
+    """Double the size until it holds most of a sample's variance, if some size does.
+
+    Noise gets all its coefficients. That prunes nothing unseen, but a byte a number is less to read than the data.
+    """
+    spans = whole(data, np.arange(0, len(data), len(data) // 64 + 1))
+    rows = staged(spans, usual.mode)
+    if (complete := ~np.isnan(rows[:, 0])).sum() < 8:
+        return usual
+    spans, wanted, projection = part(spans, complete), _ENOUGH_VARIANCE * rows[complete].var(axis=0).sum(), usual
+    while projection(spans, rows[complete][0]).var(axis=0).sum() < wanted:
+        projection = replace(projection, most=2 * projection.most)
+        if projection.most > LARGEST_SIZE or rows.shape[1] * projection.most > _QUICK_MATRIX:
+            return usual
     return projection
 
 

@@ -9,7 +9,7 @@ from seqmine.data.spans import Spans, part, whole
 from seqmine.measures.comparer import Comparer
 from seqmine.measures.measure import Measure
 from seqmine.retrieval.collecting import Collector, Goal, Matches, PairCollector
-from seqmine.retrieval.indexing import TransformIndex, build_index
+from seqmine.retrieval.indexing import TransformIndex, build_index, usual_size
 from seqmine.retrieval.scanning import scan
 from seqmine.retrieval.tree_search import GAVE_UP
 
@@ -48,7 +48,7 @@ def index_for(
     if given is not None and given.serves(normalize, window):
         return given
     if queries >= _QUERIES_WORTH_AN_INDEX and (len(data.values) if window else len(data)) >= _SPANS_WORTH_AN_INDEX:
-        return build_index(data, "cosine", None, normalize, window)
+        return build_index(data, "cosine", usual_size(data), normalize, window)
     return None
 
 
@@ -65,7 +65,7 @@ def _search(
             return Found(collector.matches(), "scan", count * len(data) - skipped, collector.incomparable)
         task.step(1)
         # One query's scan waits on memory, whereas many queries share each row that is fetched.
-        refined = index.search(queries, collector, patience=0.2 if count < 8 else 0.01)
+        refined = index.search(queries, collector, scan_cost=2 + len(index.tree.centre) * (0.1 if count < 8 else 0.004))
         task.step(1)
         compared, scanned = int(refined.sum()), 0
         if len(index.tree.loose) or refined.min() == GAVE_UP:

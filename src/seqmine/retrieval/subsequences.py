@@ -25,6 +25,8 @@ from seqmine.retrieval.scanning import LONGEST_BLOCK, scan
 from seqmine.retrieval.tree_search import GAVE_UP
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 1 << 13, 1 << 19
+# Nanoseconds for each value of each window, on data that an index would struggle with.
+_SCAN_STEP = 0.02
 
 
 def zone_of(length: Any) -> Any:
@@ -58,7 +60,11 @@ def _through_index(comparer: Comparer, query: Spans, goal: Goal, index: Transfor
         return None
     while True:
         collector = Collector(replace(goal, k=min(wanted, slots), max_matches=slots))
-        if (refined := int(index.search(query, collector, patience=0.02)[0])) == GAVE_UP:
+        if (
+            refined := int(
+                index.search(query, collector, scan_cost=1 + _SCAN_STEP * int(query.lengths[0]) * query.width)[0]
+            )
+        ) == GAVE_UP:
             return None
         if len(index.tree.loose):
             scan(comparer, query, index.spans(index.tree.loose), collector)
@@ -121,9 +127,11 @@ class _Pool:
     def merged(self) -> Estimates:
         starts, low, high = map(np.concatenate, zip(*self._parts, strict=True))
         # No window conflicts with two that are this far apart. Each of them is therefore either chosen, or loses to a
-        # better one of its own, and the k-th of them is no better than the k-th choice.
-        if self.k and len(witnesses := _spread_out(starts, high, 2 * self.zone - 1, self.k)) == self.k:
-            last = witnesses[-1]
+        # better one of its own, and the k-th of them is no better than the k-th choice. Any such set will do, so only
+        # the dips are sorted.
+        dips = np.flatnonzero((high <= np.roll(high, 1)) & (high <= np.roll(high, -1)) | (len(high) < 5000))
+        if self.k and len(witnesses := _spread_out(starts[dips], high[dips], 2 * self.zone - 1, self.k)) == self.k:
+            last = dips[witnesses[-1]]
             self.limit = min(self.limit, high[last])
             kept = (low < high[last]) | ((low == high[last]) & (starts <= starts[last]))
             return Estimates(starts, low, high).at(kept)

@@ -38,7 +38,7 @@ from seqmine.transforms.staging import fetch_ahead, has_gap, stage
 GAVE_UP = -1
 _WAITING = 2048
 _NEAREST_GROUPS = 16
-_SAMPLED_LEAVES = 16
+_TRIAL_STEPS, _SAMPLED_LEAVES = 3072, 16
 _LOOSENESS = 1e-4
 _MARGIN, _EXCESS, _REACH = range(3)
 _REFINED, _WAITS = range(2)
@@ -78,10 +78,12 @@ class _Work(NamedTuple):
     counts: Array
 
 
-def search_tree(tree: Tree, projection: Projection, stock: Stock, queries: Spans, patience: float, hits: Hits) -> Array:
+def search_tree(
+    tree: Tree, projection: Projection, stock: Stock, queries: Spans, scan_cost: float, hits: Hits
+) -> Array:
     """Offer each query's matches, and return how many full distances it took.
 
-    A query `GAVE_UP` if it has gaps, or if more than the share `patience` of all points look like candidates.
+    A query `GAVE_UP` if it has gaps, or if it looks like taking more than `scan_cost` nanoseconds for each point.
     """
     size, columns = projection.matrix.shape
     doubles = aligned(2 * size + columns + 3)
@@ -98,13 +100,13 @@ def search_tree(tree: Tree, projection: Projection, stock: Stock, queries: Spans
         counts=np.empty(2, np.int64),
     )
     refined = np.empty(len(queries.starts), np.int64)
-    _search_all(tree, projection.matrix, stock, queries, patience, work, hits, refined)
+    _search_all(tree, projection.matrix, stock, queries, scan_cost, work, hits, refined)
     return refined
 
 
 @kernel
 def _search_all(
-    tree: Tree, matrix: Array, stock: Stock, queries: Spans, patience: float, work: _Work, hits: Hits, refined: Array
+    tree: Tree, matrix: Array, stock: Stock, queries: Spans, scan_cost: float, work: _Work, hits: Hits, refined: Array
 ) -> None:
     for query in range(len(refined)):
         refined[query], offered = GAVE_UP, hits.tally[OFFERED]
@@ -112,7 +114,7 @@ def _search_all(
         if has_gap(work.rows[0]):
             continue
         _locate(tree, matrix, stock.mode, work)
-        if _search(tree, stock, query, patience, work, hits):
+        if _search(tree, stock, query, scan_cost, work, hits):
             refined[query] = work.counts[_REFINED]
         else:
             withdraw(hits, query, offered)
@@ -134,9 +136,9 @@ def _locate(tree: Tree, matrix: Array, mode: int, work: _Work) -> None:
 
 
 @inline
-def _search(tree: Tree, stock: Stock, query: int, patience: float, work: _Work, hits: Hits) -> bool:
+def _search(tree: Tree, stock: Stock, query: int, scan_cost: float, work: _Work, hits: Hits) -> bool:
     _set_reach(tree, hits.limits[query], work)
-    bounds, leaves = work.group_bounds, work.leaf_bounds
+    bounds, leaves, visits = work.group_bounds, work.leaf_bounds, 0
     for run in range(len(tree.group_boxes)):
         store(bounds, run * FAN, _box_bounds(tree.group_boxes[run], work.point))
     # The nearest groups all but settle the limit, so the order of the rest hardly matters.
@@ -155,9 +157,11 @@ def _search(tree: Tree, stock: Stock, query: int, patience: float, work: _Work, 
             if leaves[lane] <= work.floats[_REACH] ** 2:
                 _visit(tree, stock, group * FAN + lane, query, work, hits)
             leaves[lane] = np.nan
-            if work.counts[_WAITS] >= _WAITING:
-                if _sampled_share(tree, work) > patience:
-                    return False
+            visits += 1
+            full = work.counts[_WAITS] >= _WAITING
+            if (full or visits == _TRIAL_STEPS // len(work.point)) and _sampled_cost(tree, work) > scan_cost:
+                return False
+            if full:
                 _refine_waiting(tree, stock, query, work, hits)
     _refine_waiting(tree, stock, query, work, hits)
     return True
@@ -165,7 +169,7 @@ def _search(tree: Tree, stock: Stock, query: int, patience: float, work: _Work, 
 
 @inline
 def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: Hits) -> None:
-    candidates, bounds = _candidates(tree, leaf, work), work.point_bounds
+    candidates, bounds = _candidates(tree, leaf, work)[0], work.point_bounds
     while candidates:
         # Until there is a limit every point is a candidate, and the first to be measured should be the likeliest.
         lane = _least(bounds) if hits.k and work.counts[_REFINED] < hits.k else lowest_bit(candidates)
@@ -215,32 +219,37 @@ def _set_reach(tree: Tree, limit: float, work: _Work) -> None:
 
 
 @helper
-def _sampled_share(tree: Tree, work: _Work) -> float:
-    count = 0
+def _sampled_cost(tree: Tree, work: _Work) -> float:
+    """Roughly the nanoseconds that each point would take, judged by leaves from all over the tree."""
+    cost = 0.0
     for sample in range(_SAMPLED_LEAVES):
-        candidates = _candidates(tree, (2 * sample + 1) * len(tree.codes) // (2 * _SAMPLED_LEAVES), work)
+        candidates, steps = _candidates(tree, (2 * sample + 1) * len(tree.codes) // (2 * _SAMPLED_LEAVES), work)
+        cost += 1.5 * steps
         while candidates:
             candidates &= candidates - 1
-            count += 1
-    return count / (_SAMPLED_LEAVES * LEAF)
+            cost += 30 + 0.3 * len(tree.centre)
+    return cost / (_SAMPLED_LEAVES * LEAF)
 
 
 @inline
-def _candidates(tree: Tree, leaf: int, work: _Work) -> int:
-    """A bit for each point of a leaf that is within reach. Their squared distances are left in `point_bounds`."""
+def _candidates(tree: Tree, leaf: int, work: _Work) -> tuple[int, int]:
+    """A bit for each point within reach, and how many coefficients that took. `point_bounds` gets their squares."""
     box, lane, point, codes = tree.leaf_boxes[leaf >> 5], leaf & (FAN - 1), work.point, tree.codes[leaf]
     reach = np.float32((work.floats[_REACH] + tree.slack[leaf]) ** 2)
     sums, inside = splat(np.float32(0), LEAF), 0
     for begin in range(0, len(point), 8):
         for j in range(begin, min(begin + 8, len(point))):
+            # A leaf that has lasted this long is of noisy data, and will be read to its end.
+            if begin >= 32:
+                prefetch(codes, (j + 64) * LEAF)
             steps = convert(load(codes, j * LEAF, LEAF), np.float32)
             differences = fma(steps, box[STEP, j, lane], box[MIDDLE, j, lane] - point[j])
             sums = fma(differences, differences, sums)
         inside = bits(sums <= reach)
         if not inside:
-            return 0
+            return 0, begin + 8
     store(work.point_bounds, 0, sums)
-    return inside
+    return inside, len(point)
 
 
 @inline

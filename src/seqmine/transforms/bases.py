@@ -13,6 +13,7 @@ import numpy as np
 from seqmine.data.ragged import Floats, Integers
 
 Transform = Literal["cosine", "fourier", "walsh", "haar"]
+LARGEST_SIZE = 1024
 
 
 def basis(transform: str, length: int, terms: Integers) -> Floats:
@@ -36,7 +37,8 @@ def term_name(transform: str, term: int) -> str:
 
 
 def _cosine(t: Integers, term: Integers, n: int) -> Floats:
-    return np.cos(np.pi * ((2 * t + 1) * term % (4 * n)) / (2 * n)) * np.sqrt(np.where(term == 0, 1, 2) / n)
+    angle = np.pi * ((2 * t + 1) * term % (4 * n)) / (2 * n)
+    return np.asarray(np.cos(angle) * np.sqrt(np.where(term == 0, 1, 2) / n))
 
 
 def _fourier(t: Integers, term: Integers, n: int) -> Floats:
@@ -44,7 +46,7 @@ def _fourier(t: Integers, term: Integers, n: int) -> Floats:
     frequency = (term + 1) // 2
     angle = 2 * np.pi * (t * frequency % n) / n
     waves = np.where((term % 2 == 1) | (term == 0), np.cos(angle), np.sin(angle))
-    return waves * np.sqrt(np.where(2 * frequency % n == 0, 1, 2) / n)
+    return np.asarray(waves * np.sqrt(np.where(2 * frequency % n == 0, 1, 2) / n))
 
 
 def _walsh(t: Integers, term: Integers, n: int) -> Floats:

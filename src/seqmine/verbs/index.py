@@ -12,7 +12,7 @@ from seqmine.errors import InputError, counted, option, printable
 from seqmine.io import store
 from seqmine.io.reading import Data, read, unreadable
 from seqmine.signatures import Between, Count
-from seqmine.transforms.bases import Transform
+from seqmine.transforms.bases import LARGEST_SIZE, Transform
 from seqmine.transforms.normalizing import MODES, Normalize
 from seqmine.verbs.checks import check_one_length, check_some_as_long
 from seqmine.verbs.verb import verb
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from seqmine.retrieval.indexing import TransformIndex
 
-Size = Annotated[int, Between(1, 1024)]
+Size = Annotated[int, Between(1, LARGEST_SIZE)]
 
 
 class Index:
@@ -38,7 +38,7 @@ class Index:
     Args:
         data: A file of numbers, or anything else that `read` takes.
         transform: The transform whose first coefficients stand for a sequence.
-        size: How many coefficients to keep. By default 32, and more for over eight channels.
+        size: How many coefficients to keep. By default 32, or more for noisy data or many channels.
         normalize: How searches will normalise: not at all, by subtracting the mean, or to z-scores.
         window: Index every stretch of this many points, for `find`, instead of whole sequences.
         threads: How many threads to use. By default, one for each core.

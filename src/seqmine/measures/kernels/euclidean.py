@@ -1,7 +1,8 @@
-"""The Euclidean distance's short cuts: a screen for many queries, and the FFT for long ones."""
+"""The Euclidean distance's short cuts: a screen for many queries, and the FFT for a long one that bounds do not help."""
 
 import numpy as np
 
+from seqmine.compute.blocks import slices
 from seqmine.data.ragged import Floats
 from seqmine.data.spans import Runs, Spans
 from seqmine.measures.comparer import Estimates
@@ -13,7 +14,8 @@ from seqmine.measures.measure import Comparison
 from seqmine.transforms.normalizing import NONE, ZSCORE
 
 _MANY_QUERIES = 8
-_LONG_QUERY, _LONG_RUN = 4096, 1024
+# The FFT costs as much as this many steps a window, and only pays on a run of about this many windows.
+_FFT_STEPS, _LONG_RUN = 700, 1024
 
 
 class EuclideanComparer(Sliding):
@@ -27,16 +29,18 @@ class EuclideanComparer(Sliding):
             super().near(queries, spans, hits)
 
     def slide_cost(self, length: int) -> float:
-        return (
-            50 * self.comparison.data.width if length >= _LONG_QUERY and not self.gaps else super().slide_cost(length)
-        )
+        return super().slide_cost(length if self.gaps else min(length, _FFT_STEPS))
 
     def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
-        if series.shape[1] < _LONG_QUERY or runs.counts.mean() < _LONG_RUN:
-            return super().estimate(series, runs, limit)
-        parts = []
-        for first, count in zip(*runs, strict=True):
-            values = self.comparison.data.values[first : first + count + series.shape[1] - 1]
+        budget = _FFT_STEPS if runs.counts.mean() >= _LONG_RUN else np.inf
+        return self.descend(series, runs, limit, budget) or self._by_fft(series, runs, limit)
+
+    def _by_fft(self, series: Floats, runs: Runs, limit: float) -> Estimates:
+        length, parts = series.shape[1], []
+        # Short transforms stay in the cache, and their rounding errors stay small.
+        at_once = (1 << max(3 * length, 1 << 14).bit_length()) - length + 1
+        for piece in (p for first, count in zip(*runs, strict=True) for p in slices(first, first + count, at_once)):
+            first, values = piece.start, self.comparison.data.values[piece.start : piece.stop + length - 1]
             squares, errors = np.sum(
                 [_correlate(q, x, self.rules.mode) for q, x in zip(series, values.T, strict=True)], axis=0
             )

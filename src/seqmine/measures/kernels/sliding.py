@@ -74,6 +74,12 @@ class Sliding(Lockstep):
 
     def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
         """As `slide`, for a normalised query, channels by elements. Here NaN marks a window to compute exactly."""
+        found = self.descend(series, runs, limit, np.inf)
+        assert found is not None
+        return found
+
+    def descend(self, series: Floats, runs: Runs, limit: float, budget: float) -> Estimates | None:
+        """Estimate coarse to fine, or give up once that has taken more than `budget` steps a window and channel."""
         width, length = series.shape
         levels = (max(length // 4, 1).bit_length() + 1) // 2
         means = np.empty((width, levels, length))
@@ -86,8 +92,8 @@ class Sliding(Lockstep):
         tables = _Tables(sums, squares, aligned((2 * width + 2, LANES)))
         room = int(runs.counts.sum())
         out = Estimates(np.empty(room, np.int64), np.empty(room), np.empty(room))
-        found = _slide(self.form, query, self.comparison.data.values, runs, chunk, limit, tables, out)
-        return out.at(slice(found))
+        found = _slide(self.form, query, self.comparison.data.values, runs, chunk, limit, budget, tables, out)
+        return None if found < 0 else out.at(slice(found))
 
     def _settle(self, query: Spans, starts: Integers) -> Floats:
         """Exact distances. Along a flat stretch each window equals the one before, and is not computed again."""
@@ -98,20 +104,31 @@ class Sliding(Lockstep):
             changes = np.append(0, (values[1:] != values[:-1]).any(axis=1).cumsum())
             at = starts - starts[0]
             fresh[1:] = changes[at[1:] + length - 1] != changes[at[:-1]]
-        return self.at(query, starts[fresh]).take(fresh.cumsum() - 1)
+        return np.asarray(self.at(query, starts[fresh])[fresh.cumsum() - 1])
 
 
 @kernel
 def _slide(
-    form: Any, query: _Query, values: Array, runs: Runs, chunk: int, limit: float, tables: _Tables, out: Estimates
+    form: Any,
+    query: _Query,
+    values: Array,
+    runs: Runs,
+    chunk: int,
+    limit: float,
+    budget: float,
+    tables: _Tables,
+    out: Estimates,
 ) -> int:
-    found = 0
+    found, credit = 0, budget * query.length / 16
     for run in range(len(runs.firsts)):
         for done in range(0, runs.counts[run], chunk):
             start, count = runs.firsts[run] + done, min(chunk, runs.counts[run] - done)
             _tabulate(values, start, count + query.length - 1, query.mode, tables)
             for at in range(0, count, LANES):
-                lanes = _estimate(form, query, tables, at, count - at, limit)
+                lanes, steps = _estimate(form, query, tables, at, count - at, limit)
+                credit += budget - steps / len(query.means)
+                if credit < 0:
+                    return -1
                 while lanes:
                     lane = lowest_bit(lanes)
                     lanes &= lanes - 1
@@ -165,8 +182,8 @@ def _window_sums(table: Array, at: int, length: int) -> Vector:
 
 
 @inline
-def _estimate(form: Any, query: _Query, tables: _Tables, at: int, count: int, limit: float) -> int:
-    """A bit for each window from `at` to report. Their low and high estimates are left in the last rows of `lanes`."""
+def _estimate(form: Any, query: _Query, tables: _Tables, at: int, count: int, limit: float) -> tuple[int, int]:
+    """A bit for each window from `at` to report, and the steps taken. The estimates end up in `lanes`' last rows."""
     length, width = query.length, len(query.means)
     errors, sound = splat(0.0, LANES), first(LANES, count)
     for channel in range(width):
@@ -190,19 +207,19 @@ def _estimate(form: Any, query: _Query, tables: _Tables, at: int, count: int, li
         errors *= np.sqrt(length * width)
     drift = 1 + _EPSILON * length * width
     reach = (errors + limit) * drift
-    alive, sums = _descend(form, query, tables, at, reach * reach if form.power == 2 else reach, bits(sound))
+    alive, sums, steps = _descend(form, query, tables, at, reach * reach if form.power == 2 else reach, bits(sound))
     lanes = alive | bits(first(LANES, count) & ~sound)
     if lanes:
         distances = select(sound, sqrt(sums) if form.power == 2 else sums, np.nan)
         store(tables.lanes, 2 * width * LANES, distances / drift - errors)
         store(tables.lanes, (2 * width + 1) * LANES, fma(distances, drift, errors))
-    return int(lanes)
+    return lanes, steps
 
 
 @inline
-def _descend(form: Any, query: _Query, tables: _Tables, at: int, reach: Vector, alive: int) -> tuple[int, Vector]:
+def _descend(form: Any, query: _Query, tables: _Tables, at: int, reach: Vector, alive: int) -> tuple[int, Vector, int]:
     """Clear the bits of the windows whose summed powers exceed `reach`, and give those sums for the rest."""
-    sums = splat(0.0, LANES)
+    sums, steps = splat(0.0, LANES), 0
     for level in range(tables.sums.shape[1] - 1, -1, -1):
         segments, step = query.length >> 2 * level, 1 << 2 * level
         allowed, sums = reach * (1 / step), splat(0.0, LANES)
@@ -215,6 +232,7 @@ def _descend(form: Any, query: _Query, tables: _Tables, at: int, reach: Vector, 
                     differences = fma(load(table, at + g * step, LANES), scale, -means[g]) - level_of
                     sums = accumulate(form, sums, differences)
                 alive &= bits(sums <= allowed)
+                steps += 16
                 if not alive:
-                    return 0, sums
-    return alive, sums
+                    return 0, sums, steps
+    return alive, sums, steps
