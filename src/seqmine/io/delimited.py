@@ -19,18 +19,17 @@ from seqmine.io.layouts import read_table
 from seqmine.io.options import Decimal, ReadOptions
 from seqmine.io.outline import Outline, first_lines, outline_of, separator_of
 from seqmine.io.table import Table, trimmed, unnamed
-from seqmine.io.text import read_text
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 _QUOTED = rb'"[^"]*"'
 _NO_SEPARATOR = "\x1f"
 
 
-def read_file(path: Path, options: ReadOptions) -> Sequences:
-    return read_table(_table(path, read_text(path, options.max_bytes), options), options)
+def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
+    return read_table(parse_table(path, content, options), options)
 
 
-def _table(path: Path, content: bytes, options: ReadOptions) -> Table:
+def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
     name = printable(path.name)
     separator = separator_of(lines := first_lines(content), options) or _NO_SEPARATOR
     aligned = separator == " " and (content.startswith(b" ") or b"  " in content or b"\n " in content)
@@ -58,7 +57,7 @@ def _table(path: Path, content: bytes, options: ReadOptions) -> Table:
         headed=outline.header is not None,
         locate=lambda row: f"line {body.lines()[kept][row]}",
         widths=lambda: body.widths()[kept],
-        verbatim=lambda: _table(path, content, replace(options, kind="symbols")),
+        verbatim=lambda: parse_table(path, content, replace(options, kind="symbols")),
         decimal=decimal,
         points_may_group=points_may_group,
         account=account,

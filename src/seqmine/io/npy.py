@@ -5,16 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from seqmine.data.sequences import Sequences, Source
-from seqmine.errors import InputError, option, printable
+from seqmine.errors import InputError, printable
 from seqmine.io.objects import read_object
 from seqmine.io.options import ReadOptions
 
 
 def read_file(path: Path, options: ReadOptions) -> Sequences:
     name = printable(path.name)
-    for given, value in vars(options).items():
-        if value is not None and given not in ("kind", "layout"):
-            raise InputError(f"{name} is not a table, so {option(given)} does not apply. Leave it out.")
+    options.allow_only("kind", "layout", "input_format", because=f"{name} is not a table")
     try:
         array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, EOFError) as error:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from seqmine.data.sequences import Kind
+from seqmine.errors import InputError, option
 
 Layout = Literal["columns", "channels", "rows"]
 Decimal = Literal[".", ","]
+Format = Literal["table", "npy", "fasta"]
 
 
 @dataclass(frozen=True)
@@ -23,4 +25,15 @@ class ReadOptions:
     date_format: str | None = None
     decimal: Decimal | None = None
     header: bool | None = None
+    input_format: Format | None = None
     max_bytes: int | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def allow_only(self, *names: str, because: str, kind: Kind | None = None) -> None:
+        """Refuse every other option, since one that is ignored misleads. `kind` is what the source always holds."""
+        for name, value in self.given.items():
+            if name not in names and (name, value) != ("kind", kind):
+                raise InputError(f"{because}, so {option(name, value)} does not apply. Leave it out.")

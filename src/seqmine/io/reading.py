@@ -1,27 +1,32 @@
 """`read`: from whatever the user has to `Sequences`."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from seqmine.data.sequences import Kind, Sequences, Source
-from seqmine.errors import InputError, option, printable, suggestion
+from seqmine.errors import InputError, printable, suggestion
+from seqmine.io import npy
 from seqmine.io.objects import read_object
-from seqmine.io.options import Decimal, Layout, ReadOptions
+from seqmine.io.options import Decimal, Format, Layout, ReadOptions
 from seqmine.io.samples import sample
+from seqmine.io.text import read_text
 from seqmine.signatures import Count, checked
 
 Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
 
-Format = Literal["table", "npy"]
-
-# Each format is a module with `read_file(path, options)`, imported when it is first needed.
-_MODULES = {"table": "delimited", "npy": "npy"}
-_SUFFIXES = {".npy": "npy"}
+# Each text format is a module with `read_content(path, content, options)`, imported when it is first needed.
+_MODULES = {"table": "delimited", "fasta": "fasta"}
+_SUFFIXES: dict[str, Format] = {
+    ".npy": "npy",
+    **dict.fromkeys((".fa", ".fasta", ".fas", ".fsa", ".fna", ".ffn", ".frn", ".faa", ".afa", ".mfa"), "fasta"),
+}
+_OPENINGS: dict[Format, bytes] = {"fasta": rb"(?:\s*;.*\n)*\s*>"}
 
 
 @checked
@@ -66,35 +71,44 @@ def read(
         input_format: The file's format, where its name does not tell.
         max_bytes: The most that a compressed file may expand to.
     """
-    options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, max_bytes)
-    given = {
-        name: value for name, value in (vars(options) | {"input_format": input_format}).items() if value is not None
-    }
+    options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, input_format, max_bytes)
     if isinstance(source, str) and source.startswith("sample:"):
         source = sample(source.removeprefix("sample:"))
     if isinstance(source, Sequences):
-        _refuse(given, source.source.name, "has been read already")
+        options.allow_only(because=f"{source.source.name} has been read already")
         return source
     if isinstance(source, str | os.PathLike):
-        data = _read_file(Path(source).expanduser(), input_format, options)
+        data = _read_file(Path(source).expanduser(), options)
     elif type(source).__name__ == "DataFrame":
         from seqmine.io.layouts import read_frame
 
         data = read_frame(source, options)
     else:
-        _refuse(given.keys() - {"kind"}, "the data", "is not a table")
+        options.allow_only("kind", because="the data is not a table")
         data = read_object(source, kind, Source())
-    return replace(data, source=replace(data.source, options=given)) if given else data
+    return replace(data, source=replace(data.source, options=options.given)) if options.given else data
 
 
-def _read_file(path: Path, input_format: str | None, options: ReadOptions) -> Sequences:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    module = import_module(f"seqmine.io.{_MODULES[input_format or _SUFFIXES.get(suffix, 'table')]}")
+def _read_file(path: Path, options: ReadOptions) -> Sequences:
+    name = Path(path.name.lower().removesuffix(".gz"))
+    known = options.input_format or _SUFFIXES.get(name.suffix)
     try:
-        data: Sequences = module.read_file(path, options)
+        if known == "npy":
+            return npy.read_file(path, options)
+        content = read_text(path, options.max_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
+    module = import_module(f"seqmine.io.{_MODULES[known or _recognised(content)]}")
+    data: Sequences = module.read_content(path, content, options)
     return data
+
+
+def _recognised(content: bytes) -> Format:
+    """The format of a text whose extension does not tell."""
+    for known, opening in _OPENINGS.items():
+        if re.match(opening, content):
+            return known
+    return "table"
 
 
 def unreadable(path: Path, error: OSError) -> InputError:
@@ -104,8 +118,3 @@ def unreadable(path: Path, error: OSError) -> InputError:
         hint = suggestion(path.name, sorted(other.name for other in path.parent.iterdir()))
         message += f" {hint}" if hint.startswith("Did") else ""
     return InputError(message)
-
-
-def _refuse(options: Any, name: str, reason: str) -> None:
-    if options:
-        raise InputError(f"{name} {reason}, so {option(min(options))} does not apply. Leave it out.")
