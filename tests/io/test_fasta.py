@@ -73,13 +73,13 @@ def test_random_records_wrapped_at_any_width(read_written):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("\n; note\nACGT\n>a\nAC\n", {}, r't\.fa, line 3: "ACGT" comes before any header'),
+        ("\n; note\nACGT\n>a\nAC\n", {}, r"t\.fa, line 3 comes before any header"),
         ("ACGT\n", {}, "line 1.*before any header"),
         ("", {}, "is empty"),
         ("\n; note\n", {}, "is empty"),
-        (">a 1\r\n\r\nAC GT\r\n; 2\r\nAC3T\r\n", {}, 'line 5: "3" is not a residue'),
+        (">a 1\r\n\r\nAC GT\r\n; 2\r\nAC3T\r\n", {}, 'line 5: "3" is not a letter'),
         (">a\nAC\nGT>b\nAC\n", {}, "line 3.*on a line of its own"),
-        (">a\nAC\u2013GT\n".encode("utf-8-sig"), {}, 'line 2: "\u2013" is not a residue'),
+        (">a\nAC\u2013GT\n".encode("utf-8-sig"), {}, 'line 2: "\u2013" is not a letter'),
         (TIDY, {"layout": "rows"}, 'is a FASTA file, so layout="rows" does not apply'),
         (TIDY, {"kind": "numbers"}, "does not apply"),
     ],
@@ -104,3 +104,12 @@ def test_public_files_match_a_plain_parser(real_data):
             records = [record.partition("\n") for record in ("\n" + stream.read()).split("\n>")[1:]]
         expected = {head.split()[0]: "".join(body.split()).upper().removesuffix("*") for head, _, body in records}
         assert spelled(sm.read(path)) == expected
+
+
+def test_letters_that_first_appear_late(read_written):
+    start = ">a\n" + "ACGT\n" * 20_000
+    data = read_written(start + "n-\n", "t.fa")
+    assert data[0][-4:] == ["G", "T", "N", "-"]
+    assert len(data.source.account) == 3
+    with pytest.raises(sm.InputError, match='line 20002: "!"'):
+        read_written(start + "!", "t.fa")
