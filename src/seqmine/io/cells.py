@@ -77,7 +77,7 @@ def _content(cells: pl.Series, size: int) -> Content:
     sample = cells.slice(0, size).to_list()
     votes = Counter(map(content_of, filter(None, sample)))
     if votes.keys() <= {"empty"}:
-        sample = cells.filter(~_is_missing(cells)).slice(0, size).to_list()
+        sample = cells.filter(~is_missing(cells)).slice(0, size).to_list()
         votes = Counter(map(content_of, sample))
     ranked: tuple[Content, ...] = ("numbers", "dates", "clocks", "text")
     most = max(ranked, key=votes.__getitem__)
@@ -123,7 +123,7 @@ def _parse(cells: pl.Series, table: Table, place: Callable[[int], str]) -> pl.Se
     text = text.str.normalize("NFKC").str.strip_chars().str.replace_many({"\u2212": "-", "\u2019": "'"})
     text = pl.when(text.str.contains(_GROUPED)).then(text.str.replace_all("[,' ]", "")).otherwise(text)
     mended = evaluate(cells.gather(odd), text.cast(pl.Float64, strict=False))
-    if (bad := odd.filter(mended.is_null() & ~_is_missing(cells.gather(odd)))).len():
+    if (bad := odd.filter(mended.is_null() & ~is_missing(cells.gather(odd)))).len():
         cell = bad[int((bad % table.height).arg_min() or 0)]
         marked = f" with {quote(mark)} as the decimal mark" if re.fullmatch(r"[-\d]*[.,][\d.,]*", cells[cell]) else ""
         raise InputError(
@@ -149,5 +149,5 @@ def _decimal_mark(cells: pl.Series, points_may_group: bool, place: Callable[[int
     return "."
 
 
-def _is_missing(cells: pl.Series) -> pl.Series:
+def is_missing(cells: pl.Series) -> pl.Series:
     return evaluate(cells, pl.first().str.strip_chars().str.to_lowercase().is_in(list(MISSING)).fill_null(True))

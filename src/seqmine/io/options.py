@@ -9,7 +9,7 @@ from seqmine.errors import InputError, option
 
 Layout = Literal["columns", "channels", "rows"]
 Decimal = Literal[".", ","]
-Format = Literal["table", "npy", "fasta"]
+Format = Literal["table", "npy", "fasta", "ucr", "ts"]
 
 
 @dataclass(frozen=True)

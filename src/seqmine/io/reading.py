@@ -21,12 +21,17 @@ Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
 
 # Each text format is a module with `read_content(path, content, options)`, imported when it is first needed.
-_MODULES = {"table": "delimited", "fasta": "fasta"}
+_MODULES = {"table": "delimited", "fasta": "fasta", "ucr": "ucr", "ts": "ts"}
 _SUFFIXES: dict[str, Format] = {
     ".npy": "npy",
+    ".ts": "ts",
     **dict.fromkeys((".fa", ".fasta", ".fas", ".fsa", ".fna", ".ffn", ".frn", ".faa", ".afa", ".mfa"), "fasta"),
 }
-_OPENINGS: dict[Format, bytes] = {"fasta": rb"(?:\s*;.*\n)*\s*>"}
+_OPENINGS: dict[Format, bytes] = {
+    "fasta": rb"(?:\s*;.*\n)*\s*>",
+    "ts": rb"(?i)(?:\s*[#%].*\n)*\s*@problemName\s",
+}
+_UCR_STEM = re.compile(r".+_(?:train|test)")
 
 
 @checked
@@ -98,17 +103,18 @@ def _read_file(path: Path, options: ReadOptions) -> Sequences:
         content = read_text(path, options.max_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
-    module = import_module(f"seqmine.io.{_MODULES[known or _recognised(content)]}")
+    module = import_module(f"seqmine.io.{_MODULES[known or _recognised(name.stem, content, options)]}")
     data: Sequences = module.read_content(path, content, options)
     return data
 
 
-def _recognised(content: bytes) -> Format:
+def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
     """The format of a text whose extension does not tell."""
     for known, opening in _OPENINGS.items():
         if re.match(opening, content):
             return known
-    return "table"
+    as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}
+    return "ucr" if _UCR_STEM.fullmatch(stem) and not as_table else "table"
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -114,7 +114,8 @@ class _Survey:
             return "rows" if len(self.picked or self._run(ids + self.named(LABEL))) > 1 else "columns"
         if table.headed:
             return "columns"
-        raise self._unclear("it has no header, ids or times")
+        labelled = f" If each row starts with a class label, as in UCR files, pass {option('input_format', 'ucr')}."
+        raise self._unclear("it has no header, ids or times", labelled if table.verbatim else "")
 
     def by_column(self, layout: Layout, time: list[int]) -> Roles:
         symbols = self.options.kind == "symbols"
@@ -210,8 +211,8 @@ class _Survey:
             return False
         return bool((steps > 0).all() or (column not in self.index and (steps < 0).all()))
 
-    def _unclear(self, reason: str) -> InputError:
+    def _unclear(self, reason: str, remedy: str = "") -> InputError:
         return InputError(
             f"{self.table.name} may hold a sequence in each row or in each column: {reason}. Pass "
-            f"{option('layout', 'rows')}, {option('layout', 'columns')} or {option('layout', 'channels')}."
+            f"{option('layout', 'rows')}, {option('layout', 'columns')} or {option('layout', 'channels')}.{remedy}"
         )
