@@ -73,26 +73,28 @@ def seconds(call):
 
 
 def _measured(row):
-    row.same(row.ours(), row.peer())
+    answers = []
+    slow = seconds(lambda: answers.append(row.peer())) > 1
+    row.same(row.ours(), answers.pop())
     # A peer may be faster on fewer threads than it takes by default.
     trials = {}
     for threads in {1, os.cpu_count()}:
         with threadpool_limits(threads):
-            trials[threads] = min(seconds(row.peer) for _ in range(2))
+            trials[threads] = seconds(row.peer) if slow else min(seconds(row.peer) for _ in range(3))
     threads = min(trials, key=trials.get)
     ours, theirs = [], []
-    for _ in range(min(max(int(_SECONDS_A_SIDE / trials[threads]), 5), 25)):
+    for _ in range(min(max(int(_SECONDS_A_SIDE / trials[threads]), 3), 25)):
         with threadpool_limits(threads):
             theirs.append(seconds(row.peer))
         # Idle OpenMP and BLAS threads spin for a while, and would take a core from whatever runs next.
         sleep(0.15 if threads > 1 else 0)
         ours.append(seconds(row.ours))
     ours, theirs = (statistics.median(times) / row.calls for times in (ours, theirs))
-    memory = f"{_peak(row.ours):,.0f} / {_peak(row.peer):,.0f} MB"
+    memory = f"{peak_memory(row.ours):,.0f} / {peak_memory(row.peer):,.0f} MB"
     return f"| {row.work} | {_time(ours)} | {row.peer_name} | {_time(theirs)} | {theirs / ours:.1f}x | {memory} |"
 
 
-def _peak(call):
+def peak_memory(call):
     """The most that resident memory rose during a call, child processes included, sampled every millisecond."""
     process, done = psutil.Process(), threading.Event()
 

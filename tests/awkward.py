@@ -33,3 +33,17 @@ def numbers(random, count, length, width=1, shape=None, frame=None, gaps=None):
         x[(random.random(size) < 0.15 / width) & (random.random((count, 1, 1)) < 0.3 + 1 / count)] = np.nan
     narrow = scale in (1, 1e-8) and random.random() < 0.25
     return x.astype(np.float32) if narrow else x
+
+
+def words(random, count, longest, letters="ACGT", shortest=0):
+    """Mutated pieces of one text, so that they align in interesting ways, with some copies among them."""
+    text = random.choice(list(letters), 2 * longest + 1)
+
+    def one():
+        piece = text[random.integers(longest // 4 + 1) :][: random.integers(shortest, longest + 1)]
+        noise = random.random(len(piece)) < random.choice([0, 0.1, 0.6])
+        piece = np.where(noise, random.choice(list(letters), len(piece)), piece)
+        return "".join(piece if shortest else piece[random.random(len(piece)) > 0.05])
+
+    made = [one() for _ in range(count)]
+    return [made[random.integers(count)] if random.random() < 0.2 else word for word in made]

@@ -6,10 +6,16 @@ from seqmine.errors import InputError, LimitError
 from seqmine.io.reading import read
 from seqmine.io.samples import sample
 from seqmine.measures.affine import Affine
+from seqmine.measures.dtw import DTW
+from seqmine.measures.edit import Edit
 from seqmine.measures.euclidean import Euclidean
+from seqmine.measures.hamming import Hamming
+from seqmine.measures.lcs import LCS
 from seqmine.measures.manhattan import Manhattan
 from seqmine.measures.measure import Measure
+from seqmine.measures.scoring import Scoring
 from seqmine.results.result import Result
+from seqmine.verbs.aligning import align
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
@@ -17,17 +23,23 @@ from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
 __all__ = [
+    "DTW",
+    "LCS",
     "Affine",
+    "Edit",
     "Euclidean",
+    "Hamming",
     "Index",
     "InputError",
     "LimitError",
     "Manhattan",
     "Measure",
     "Result",
+    "Scoring",
     "Sequences",
     "Watcher",
     "__version__",
+    "align",
     "distance",
     "distances",
     "find",

@@ -27,10 +27,15 @@ class Between:
     high: float = inf
 
     def __str__(self) -> str:
-        return f"of at least {self.low:,}" if self.high == inf else f"from {self.low:,} to {self.high:,}"
+        if self.low == -inf:
+            return "other than NaN"
+        if self.high >= 1e100:
+            return "above 0" if 0 < self.low < 1e-9 else f"of at least {self.low:,}"
+        return f"of at most {self.high:,}" if self.low <= -1e100 else f"from {self.low:,} to {self.high:,}"
 
 
 Count = Annotated[int, Between(1)]
+Score = Annotated[float, Between(-inf)]
 Share = Annotated[float, Between(0, 1)]
 
 
@@ -101,6 +106,12 @@ def _taken_apart(annotation: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         parts = [_taken_apart(part) for part in get_args(annotation) if part is not NoneType]
         return sum((types for types, _ in parts), ()), sum((marks for _, marks in parts), ())
     return (annotation,), ()
+
+
+def check_fields(instance: Any) -> None:
+    """Hold a frozen dataclass's fields to their annotations."""
+    for name, field in options_of(type(instance)).items():
+        object.__setattr__(instance, name, field.checked(getattr(instance, name)))
 
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:

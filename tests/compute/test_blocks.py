@@ -70,7 +70,7 @@ def test_inner_tasks_fill_the_step_of_the_outer_one():
             task.step(size)
             run_blocks(str, range(2), "Inner")
     thread_limit.reset(token)
-    assert recorder.shares == [0, 0.125, 0.25, 0.25, 0.625, 1]
+    assert recorder.shares == [0, 0, 0.125, 0.25, 0.25, 0.25, 0.625, 1]
     assert recorder.finished == ["Outer"]
 
 

@@ -54,12 +54,14 @@ def test_a_large_alphabet():
     assert sm.read([words])[0] == words
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("2d", 172800), ("1.5 Hours", 5400), ("1m30s", 90), ("250ms", 0.25)])
+@pytest.mark.parametrize(("text", "seconds"), [("2d", 172800), ("1.5 Hours", 5400), ("1min30s", 90), ("250ms", 0.25)])
 def test_durations(text, seconds):
     assert duration(text, "length") / np.timedelta64(1, "s") == seconds
 
 
-@pytest.mark.parametrize("text", ["1M", "1y", "3 months", "d", "-1d", "9" * 30 + "w", 2.5])
+@pytest.mark.parametrize(
+    "text", ["1M", "6m", "1d " * 40 + "!", np.timedelta64(1, "M"), "1y", "3 months", "d", "-1d", "9" * 30 + "w", 2.5]
+)
 def test_bad_durations(text):
     with pytest.raises(sm.InputError, match="not a duration"):
         duration(text, "length")

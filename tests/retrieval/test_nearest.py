@@ -146,3 +146,10 @@ def test_too_many_matches_are_refused():
                 call(source, within=1, max_matches=1000)
     with pytest.raises(sm.LimitError, match="Use pairs"):
         sm.distances(np.zeros((2_000_000, 1)))
+
+
+def test_a_large_k_is_no_obstacle_when_a_limit_leaves_few():
+    x = np.arange(50.0)[:, None]
+    assert sm.search(x, like=[0, 9], k=40, within=2, max_matches=9).table["row"].to_list() == [1, 2, 8, 10, 7, 11]
+    assert sm.search(x, like=[0, 9], k=3, within=2, max_matches=6).table["row"].to_list() == [1, 2, 8, 10, 7]
+    assert len(sm.pairs(x, k=10**9, within=1)) == 49

@@ -14,5 +14,5 @@ def test_times_and_attributes():
 
 
 def test_previews():
-    assert sm.info(["AC" * 30, ""]).table["preview"].to_list() == ["AC" * 20 + "…", ""]
+    assert sm.info(["AC" * 40, ""]).table["preview"].to_list() == ["AC" * 30 + "…", ""]
     assert sm.info([[["b", "a"], ["c"]]]).table["preview"].to_list() == ["a + b -> c"]

@@ -9,7 +9,8 @@ from typing import Annotated, Any, get_origin, get_type_hints
 from cyclopts import App, Group, Parameter
 
 from seqmine.cli import output
-from seqmine.errors import InputError, option, printable
+from seqmine.errors import InputError, option, printable, quote
+from seqmine.files import exists, expanded
 from seqmine.io.reading import read
 from seqmine.io.store import is_store
 from seqmine.measures.catalog import MEASURES, named
@@ -17,8 +18,8 @@ from seqmine.results.result import Result
 from seqmine.signatures import Option, options_of
 from seqmine.verbs.describing import account_of, info
 from seqmine.verbs.documentation import documentation
-from seqmine.verbs.index import Index, load
-from seqmine.verbs.queries import TYPED, Typed
+from seqmine.verbs.index import Index, load, opened
+from seqmine.verbs.queries import TYPED, Typed, read_query
 from seqmine.verbs.verb import TUNING
 
 _GROUPS = {
@@ -61,7 +62,7 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
         else:
             offered.append((one, group, helps[one.name].replace("anything else that read takes", "sample:NAME")))
     if any(TYPED in one.marks for one in own.values()):
-        offered.append((_TEXT, "Input", 'Take the sequences as typed out, such as "1 3 2", and not as files\' names.'))
+        offered.append((_TEXT, "Input", 'Take the sequences as typed out, such as "1 3 2" or GATTACA, not as files.'))
     if "measure" in own:
         for name, (field, users) in _measure_fields().items():
             offered.append(
@@ -120,24 +121,26 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
             given[name] = _open(given[name], reading, verify, tell=verb is not info)
         elif typed:
             given[name] = Typed(given[name])
-        elif not (given[name].startswith("sample:") or Path(given[name]).exists()):
-            raise InputError(
-                f"There is no file {printable(given[name][:200])}. If that is the sequence itself, add --text."
-            )
+        elif not (given[name].startswith("sample:") or exists(given[name])):
+            raise InputError(f"There is no file {quote(given[name])}. If that is the sequence itself, add --text.")
         elif "data" in own and not given[name].startswith("sample:"):
-            # The verb reads this, and applies the data's options if the file needs them.
-            given[name] = Path(given[name])
+            given[name] = read_query(Path(given[name]), opened(given["data"])[0], "the query")
+            _tell(given[name])
         else:
-            given[name] = _open(given[name], {} if "data" in own else reading, verify, tell=True)
+            given[name] = opened(_open(given[name], {} if "data" in own else reading, verify, tell=True))[0]
     write(verb(**given))
 
 
 def _open(source: str, reading: dict[str, Any], verify: bool, tell: bool) -> Any:
-    opened = load(source, verify=verify) if is_store(Path(source)) else read(source, **reading)
-    data = read(opened.data, **reading) if isinstance(opened, Index) else opened
+    made = load(source, verify=verify) if is_store(expanded(source)) else read(source, **reading)
+    data = read(made.data, **reading) if isinstance(made, Index) else made
     if tell:
-        sys.stderr.write(printable(account_of(data)) + "\n")
-    return opened
+        _tell(data)
+    return made
+
+
+def _tell(data: Any) -> None:
+    sys.stderr.write(printable(account_of(data)) + "\n")
 
 
 def _measure(name: str | None, fields: dict[str, Any]) -> Any:

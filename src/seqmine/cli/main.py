@@ -41,7 +41,8 @@ def _run(arguments: list[str]) -> int:
     on_command_line.set(True)
     # Typed numbers that begin with a minus would be taken for an option.
     arguments = [
-        f" {word}" if "--text" in arguments and re.match(r"-[\d.]+[,;\s]", word) else word for word in arguments
+        f" {word}" if "--text" in arguments and re.match(r"-[\d.][\d.eE+-]*[,;\s]", word) else word
+        for word in arguments
     ]
     try:
         with watch(Display(always_tell_of_compiling=True)):
@@ -57,6 +58,10 @@ def _run(arguments: list[str]) -> int:
         # Python flushes standard output as it exits, and would report the pipe a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        sys.stderr.write(f"Error: {printable(str(error))}\n")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
     return 0
 
 

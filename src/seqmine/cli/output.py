@@ -13,9 +13,12 @@ from typing import Any, Literal
 
 from seqmine.compute.blocks import slices
 from seqmine.errors import InputError, printable
+from seqmine.files import exists, expanded
+from seqmine.io.store import is_store
 from seqmine.results.result import Result
 
 _ROWS_IN_A_TERMINAL = 100
+_HINT = "Add --format table to see it all."
 
 
 def for_result(
@@ -29,24 +32,32 @@ def for_result(
     """Write a table and, on request, a figure.
 
     Args:
-        out: Write to this file instead, as its name says: .csv, .tsv, .json, .parquet, or .npy for a matrix.
+        out: Write to this file instead, as its name says: .csv, .tsv, .json, .parquet, .npy for a matrix, or .txt for an
+            alignment.
         plot: Also write the figure to this .html file, which needs no network to open.
         format: What to print. The default is a table in a terminal, and CSV in a pipe.
         table: Which of the result's tables to write, if not the main one.
     """
     from seqmine.io.writing import TABLE_FORMATS, format_of
 
-    for name, formats in ((out, (*TABLE_FORMATS, "npy", "html")), (plot, ("html",))):
+    for name, formats in ((out, (*TABLE_FORMATS, "npy", "txt", "html")), (plot, ("html",))):
         if name is not None:
             format_of(_checked(name, inputs), formats)
 
     def write(result: Result) -> None:
+        rows = result.named_table(table) if table else None
         _tell(result.summary)
         for name in filter(None, (plot, out)):
             result.save(name, table)
             _tell(f"Wrote {name}")
-        if out is None or format is not None:
-            _print(result.named_table(table), format)
+        if out is not None and format is None:
+            return
+        if rows is None and (format == "table" or (format is None and sys.stdout.isatty())) and (text := result.text):
+            from seqmine.results.text import first_lines
+
+            sys.stdout.write(f"{text if format else first_lines(text, _ROWS_IN_A_TERMINAL, _HINT)}\n")
+        else:
+            _print(result.table if rows is None else rows, format)
 
     return write
 
@@ -84,7 +95,8 @@ def for_saving(inputs: list[Path], *, out: str) -> Callable[[Any], None]:
     Args:
         out: The file to write. Other commands take it in place of the data.
     """
-    _checked(out, inputs)
+    if exists(path := _checked(out, inputs)) and path.stat().st_size and not is_store(path):
+        raise InputError(f"{printable(out)} exists and was not saved by seqmine. Remove it, or choose another name.")
 
     def write(made: Any) -> None:
         made.save(out)
@@ -94,18 +106,18 @@ def for_saving(inputs: list[Path], *, out: str) -> Callable[[Any], None]:
 
 
 def _checked(name: str, inputs: list[Path]) -> Path:
-    path = Path(name).expanduser()
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+    path = expanded(name)
+    if (exists(path) and path.is_dir()) or not exists(path.parent):
+        cause = "it is a folder" if exists(path) else "its folder does not exist"
         raise InputError(f"{printable(name)} cannot be written: {cause}.")
-    if path.exists() and any(_same(path, source) for source in inputs):
+    if exists(path) and any(_same(path, source) for source in inputs):
         raise InputError(f"{printable(name)} is also the input, which would be lost. Choose another name.")
     return path
 
 
 def _same(path: Path, other: Path) -> bool:
     try:
-        return path.samefile(other.expanduser())
+        return path.samefile(expanded(other))
     except OSError:
         return False
 
@@ -121,7 +133,7 @@ def _print(table: Any, form: str | None) -> None:
     terminal = sys.stdout.isatty()
     if form == "table" or (form is None and terminal):
         most, width = (len(table), sys.maxsize) if form else (_ROWS_IN_A_TERMINAL, shutil.get_terminal_size().columns)
-        sys.stdout.write(as_text(table, most, width, "Add --format table to see it all.") + "\n")
+        sys.stdout.write(as_text(table, most, width, _HINT) + "\n")
         return
     # Through a buffer, so that a closed pipe is met by Python and not inside Polars.
     for rows in [slice(0, len(table))] if form == "json" else slices(0, len(table) or 1, 1 << 18):

@@ -10,7 +10,8 @@ from contextvars import ContextVar, copy_context
 from threading import Thread
 from typing import Any, TypeVar
 
-from seqmine.compute.progress import Task
+from seqmine.compute.progress import Stopped, Task
+from seqmine.errors import InputError
 
 Block = TypeVar("Block")
 Outcome = TypeVar("Outcome")
@@ -29,29 +30,37 @@ def run_blocks(work: Callable[[Block], Outcome], blocks: Sequence[Block], task: 
     errors: dict[int, BaseException] = {}
     waiting = iter(range(len(blocks)))
 
-    def drain(report: Callable[[float], None]) -> None:
-        while not errors and (number := next(waiting, None)) is not None:
+    def drain() -> None:
+        while not (errors or progress.stopped) and (number := next(waiting, None)) is not None:
             try:
+                progress.step(1, done=number)
                 outcomes[number] = work(blocks[number])
-                report(number + 1)
+            except Stopped:
+                progress.stopped = True
             except BaseException as error:
                 errors[number] = error
+                # After a mistake in the input, running blocks go on, in case an earlier one has a mistake too.
+                progress.stopped |= not isinstance(error, InputError)
 
-    helpers = [
-        Thread(target=copy_context().run, args=(drain, lambda _: None), daemon=True)
-        for _ in range(min(thread_count(), len(blocks)) - 1)
-    ]
     with Task(task, len(blocks)) as progress:
+        helpers = [
+            Thread(target=copy_context().run, args=(drain,), daemon=True)
+            for _ in range(min(thread_count(), len(blocks)) - 1)
+        ]
         try:
             for helper in helpers:
                 helper.start()
-            drain(progress.report)
+            drain()
+            while not errors and (busy := [helper for helper in helpers if helper.is_alive()]):
+                busy[0].join()
+            if not errors:
+                progress.step(0, done=len(blocks))
         except BaseException as error:
-            errors[-1] = error
+            errors[-1], progress.stopped = error, True
         for helper in helpers:
             if helper.is_alive():
                 # A helper may be compiling, which takes longer than anyone waits after Ctrl-C.
-                helper.join(0.5 if any(isinstance(e, KeyboardInterrupt) for e in list(errors.values())) else None)
+                helper.join(0.5 if progress.stopped else None)
     if errors:
         # Blocks start in order, so the lowest one to fail is the same on any number of threads.
         raise errors[min(errors)]

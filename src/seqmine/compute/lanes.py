@@ -87,6 +87,8 @@ def _first(code: Code, count: int, used: Any) -> Any:
 def convert(vector: Any, dtype: Any) -> Any:
     """Each lane as another type, such as `np.float64`. Floats are cut toward zero, and must be in range."""
     result = Lanes(dtype.instance_type, vector.count)
+    if result == vector:
+        return result, lambda code, value, _: value
     wider = result.dtype.bitwidth > getattr(vector.dtype, "bitwidth", 1)
     instruction = vector.pick(
         result.pick("fpext" if wider else "fptrunc", "fptosi", "fptoui"),
@@ -210,3 +212,71 @@ def dot_halves(a: Any, b: Any) -> Any:
         return code.builder.add(*(code.shuffle(products, products, range(s, whole.count, 2)) for s in (0, 1)))
 
     return _lanewise(emit, a, b)
+
+
+@operation
+def mask_of(word: Any, count: Any) -> Any:
+    """The mask whose lanes are the lowest `count` bits of an integer: the inverse of `bits`."""
+    lanes = Lanes(types.boolean, count.literal_value)
+
+    def emit(code: Code, value: Any, _: Any) -> Any:
+        return code.builder.bitcast(code.builder.trunc(value, ir.IntType(lanes.count)), code.type(lanes))
+
+    return lanes, emit
+
+
+@operation
+def bit_count(a: Any) -> Any:
+    """How many bits are set, in an integer or in each lane."""
+    return (
+        types.unliteral(a),
+        lambda code, value: (
+            code.builder.ctpop(value) if not isinstance(a, Lanes) else code.call("ctpop.{}", value.type, value)
+        ),
+    )
+
+
+@operation
+def lane(vector: Any, number: Any) -> Any:
+    return vector.dtype, lambda code, value, at: code.builder.extract_element(value, at)
+
+
+@operation
+def shift_in(vector: Any, value: Any) -> Any:
+    """Move every lane up by one, with `value` entering lane 0."""
+
+    def emit(code: Code, old: Any, new: Any) -> Any:
+        return code.shuffle(code.spread(new, value, vector), old, range(vector.count - 1, 2 * vector.count - 1))
+
+    return vector, emit
+
+
+@operation
+def gather(array: Any, places: Any) -> Any:
+    """For each lane, the value at its flat position."""
+    lanes = Lanes(array.dtype, places.count)
+
+    def emit(code: Code, values: Any, at: Any) -> Any:
+        result = code.type(lanes)(ir.Undefined)
+        for number in map(INT32, range(lanes.count)):
+            place = code.builder.zext(code.builder.extract_element(at, number), ir.IntType(64))
+            value = code.builder.load(code.address(array, values, place, Lanes(array.dtype, 1)), align=1)
+            result = code.builder.insert_element(result, code.builder.extract_element(value, INT32(0)), number)
+        return result
+
+    return lanes, emit
+
+
+@operation
+def look_up(table: Any, places: Any) -> Any:
+    """For each lane of `places`, that lane of `table`. With AVX-512 this is one instruction for 32 small integers."""
+    lanes = Lanes(table.dtype, places.count)
+
+    def emit(code: Code, values: Any, at: Any) -> Any:
+        result = code.type(lanes)(ir.Undefined)
+        for number in map(INT32, range(lanes.count)):
+            value = code.builder.extract_element(values, code.builder.extract_element(at, number))
+            result = code.builder.insert_element(result, value, number)
+        return result
+
+    return lanes, emit

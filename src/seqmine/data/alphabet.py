@@ -16,9 +16,13 @@ class Alphabet:
     >>> dna = Alphabet.of("GATTACA")
     >>> dna.symbols, dna.encode("TAG").tolist()
     (('A', 'C', 'G', 'T'), [3, 0, 2])
+
+    Attributes:
+        caseless: Whether these are residues in upper case, which a query may also write in lower case.
     """
 
     symbols: tuple[str, ...]
+    caseless: bool = False
 
     @classmethod
     def of(cls, symbols: Iterable[str]) -> "Alphabet":
@@ -37,6 +41,16 @@ class Alphabet:
     def codes(self) -> dict[str, int]:
         """The code of each symbol."""
         return {symbol: code for code, symbol in enumerate(self.symbols)}
+
+    def extended(self, symbols: Iterable[str]) -> "Alphabet":
+        """This alphabet, followed by those of `symbols` that it lacks. Existing codes keep their meaning."""
+        more = tuple(symbol for symbol in dict.fromkeys(symbols) if symbol not in self.codes)
+        return Alphabet(self.symbols + more, self.caseless) if more else self
+
+    @cached_property
+    def letters(self) -> bool:
+        """Whether every symbol is one character, so that a sequence can be written without separators."""
+        return all(len(symbol) == 1 for symbol in self.symbols)
 
     def encode(self, symbols: Sequence[str]) -> NDArray[np.integer[Any]]:
         return np.fromiter(map(self.codes.__getitem__, symbols), self.dtype, len(symbols))

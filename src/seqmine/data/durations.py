@@ -13,7 +13,7 @@ _MICROSECONDS = {
         1: "us microsecond",
         1_000: "ms millisecond",
         1_000_000: "s sec second",
-        60_000_000: "m min minute",
+        60_000_000: "min minute",
         3_600_000_000: "h hr hour",
         86_400_000_000: "d day",
         604_800_000_000: "w week",
@@ -21,23 +21,19 @@ _MICROSECONDS = {
     for short in names.split()
     for name in ([short, short + "s"] if len(short) > 2 else [short])
 }
-_PART = r"\s*(\d+(?:\.\d+)?)\s*([A-Za-z]+)\s*"
+_PART = r"(\d+(?:\.\d+)?) *([A-Za-z]+) *"
 
 
 def duration(value: object, name: str) -> np.timedelta64:
-    """Read the value of the option `name`. Months and years are refused, since their lengths vary.
+    """Read the value of the option `name`. Months and years vary in length, and "m" may mean either months or minutes.
 
     >>> int(duration("1h 30min", "length") / np.timedelta64(1, "m"))
     90
     """
-    if isinstance(value, timedelta | np.timedelta64):
+    if isinstance(value, timedelta) or (isinstance(value, np.timedelta64) and value.dtype not in ("m8[M]", "m8[Y]")):
         return np.timedelta64(value, "us")
-    if isinstance(value, str) and re.fullmatch(f"(?:{_PART})+", value):
-        # To pandas users "M" is a month, so it is not taken for minutes.
-        parts = [
-            (float(count), _MICROSECONDS.get(unit.lower(), 0) * (unit != "M"))
-            for count, unit in re.findall(_PART, value)
-        ]
+    if isinstance(value, str) and re.fullmatch(f"(?:{_PART})+", value.strip()):
+        parts = [(float(count), _MICROSECONDS.get(unit.lower(), 0)) for count, unit in re.findall(_PART, value)]
         if all(size for _, size in parts) and (total := sum(count * size for count, size in parts)) < 2**62:
             return np.timedelta64(round(total), "us")
     raise InputError(

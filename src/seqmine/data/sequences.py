@@ -181,12 +181,52 @@ class Sequences:
 
     def __getitem__(self, key: int | str) -> Any:
         row = self.row(key) if isinstance(key, str) else range(len(self))[key]
-        start, end = self.offsets[row : row + 2]
+        return self.stretch(*self.offsets[row : row + 2])
+
+    def stretch(self, start: int, end: int) -> Any:
+        """The elements between two flat positions, as indexing gives them."""
         if self.alphabet is None:
             return self.values[start:end, 0] if self.width == 1 else self.values[start:end]
         if self.item_offsets is None:
             return self.alphabet.decode(self.values[start:end])
         return [self.alphabet.decode(self.values[a:b]) for a, b in pairwise(self.item_offsets[start : end + 1])]
+
+    def recoded(self, alphabet: Alphabet) -> Sequences:
+        """The same sequences over `alphabet`, extended by any symbols that it lacks."""
+        assert self.alphabet is not None
+        symbols = self.alphabet.symbols
+        if alphabet.caseless:
+            symbols = tuple(symbol.upper() if len(symbol) == 1 else symbol for symbol in symbols)
+        wider = alphabet.extended(symbols)
+        values = wider.encode(symbols)[self.values]
+        if self.item_offsets is not None:
+            values = values[np.lexsort((values, part_of(self.item_offsets, np.arange(len(values)))))]
+        return replace(self, values=values, alphabet=wider)
+
+    def texts(self, starts: Integers, lengths: Integers) -> pl.Series:
+        """Stretches of symbols or itemsets as they read, from flat starts. Long ones end in an ellipsis."""
+        import polars as pl
+
+        assert self.alphabet is not None
+        letters = self.alphabet.letters and self.item_offsets is None
+        shown = np.minimum(lengths, 60 if letters else 6)
+
+        def joined(parts: pl.Series, counts: Integers, separator: str) -> pl.Series:
+            owned = pl.DataFrame({"owner": np.arange(len(counts)).repeat(counts), "part": parts}).set_sorted("owner")
+            texts = owned.group_by("owner", maintain_order=True).agg(pl.col("part").str.join(separator))["part"]
+            return texts.extend_constant("", 1)[np.where(counts, (counts > 0).cumsum() - 1, len(texts))]
+
+        elements, symbols = ranges(starts, shown), pl.Series(values=self.alphabet.symbols, dtype=pl.String)
+        if self.item_offsets is None:
+            parts = symbols[self.values[elements].astype(np.int64)]
+        else:
+            sizes = self.item_offsets[elements + 1] - self.item_offsets[elements]
+            parts = joined(
+                symbols[self.values[ranges(self.item_offsets[elements], sizes)].astype(np.int64)], sizes, " + "
+            )
+        return (
+            joined(parts, shown, "" if letters else " -> ") + pl.Series(["", "…"])[(lengths > shown).astype(np.int64)]
+        )
 
     def describe(self) -> str:
         """The collection's size and shape, in a phrase."""

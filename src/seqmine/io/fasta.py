@@ -83,7 +83,7 @@ def _encoded(letters: bytearray, account: list[str]) -> tuple[bytearray, Alphabe
     # Most files show all their letters early, which spares a search of the rest.
     for sample in (letters[:_SAMPLED], letters):
         present = [letter for letter in _RESIDUES if ord(letter) in sample]
-        alphabet = Alphabet.of(map(str.upper, present))
+        alphabet = Alphabet(tuple(sorted(set(map(str.upper, present)))), caseless=True)
         table = bytearray([_STRAY]) * 256
         for letter in present:
             table[ord(letter)] = alphabet.codes[letter.upper()]

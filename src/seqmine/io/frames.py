@@ -52,10 +52,10 @@ def _from_pandas(cells: Any) -> pl.Series:
     dtype = cells.dtype
     if zone := getattr(dtype, "tz", None):
         instants = _from_pandas(cells.dt.tz_convert(None)).dt.replace_time_zone("UTC")
-        # Polars knows the zones that have names, and the rest stay in UTC.
+        # Polars knows only the zones that have names. In any other, times are taken as the clock there showed them.
         with suppress(pl.exceptions.PolarsError):
             return instants.dt.convert_time_zone(str(zone))
-        return instants
+        return _from_pandas(cells.dt.tz_localize(None))
     if isinstance(dtype, np.dtype) and dtype.kind in "mM":
         return pl.Series(cells.to_numpy().astype(f"{dtype.kind}8[us]"))
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":

@@ -15,6 +15,7 @@ from seqmine.data.times import Times
 def pack(data: Sequences) -> tuple[dict[str, Any], dict[str, Array]]:
     facts = {
         "alphabet": None if data.alphabet is None else data.alphabet.symbols,
+        "caseless": data.alphabet is not None and data.alphabet.caseless,
         "channels": data.channels,
         "missing": data.missing,
         "times": data.times and {"shared": data.times.shared, "zone": data.times.zone},
@@ -35,7 +36,7 @@ def unpack(facts: dict[str, Any], arrays: dict[str, Array], source: Source) -> S
         arrays["values"],
         arrays["offsets"],
         arrays.get("item_offsets"),
-        None if facts["alphabet"] is None else Alphabet(tuple(facts["alphabet"])),
+        None if facts["alphabet"] is None else Alphabet(tuple(facts["alphabet"]), facts["caseless"]),
         tuple(facts["channels"]),
         facts["times"] and Times(arrays["times"], **facts["times"]),
         pl.read_ipc(arrays["names"].tobytes())["id"] if "names" in arrays else None,

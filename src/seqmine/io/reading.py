@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from seqmine.data.sequences import Kind, Sequences, Source
 from seqmine.errors import InputError, printable, suggestion
+from seqmine.files import expanded
 from seqmine.io import npy
 from seqmine.io.objects import read_object
 from seqmine.io.options import Decimal, Format, Layout, ReadOptions
@@ -79,11 +80,13 @@ def read(
     options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, input_format, max_bytes)
     if isinstance(source, str) and source.startswith("sample:"):
         source = sample(source.removeprefix("sample:"))
+    if is_dated_series(source):
+        source = source.to_frame()
     if isinstance(source, Sequences):
         options.allow_only(because=f"{source.source.name} has been read already")
         return source
     if isinstance(source, str | os.PathLike):
-        data = _read_file(Path(source).expanduser(), options)
+        data = _read_file(expanded(source), options)
     elif type(source).__name__ == "DataFrame":
         from seqmine.io.layouts import read_frame
 
@@ -115,6 +118,14 @@ def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
             return known
     as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}
     return "ucr" if _UCR_STEM.fullmatch(stem) and not as_table else "table"
+
+
+def is_dated_series(source: Any) -> bool:
+    """Whether this is a pandas series with dates for an index, which is then a table of one column."""
+    return (
+        hasattr(source, "to_frame")
+        and getattr(getattr(getattr(source, "index", None), "dtype", None), "kind", "") == "M"
+    )
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -31,7 +31,6 @@ class Affine(Measure):
     shift: tuple[float, float] = (-inf, inf)
 
     kinds = ("numbers",)
-    symmetric = False
     same_length = True
     power = 2
 

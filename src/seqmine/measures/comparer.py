@@ -10,6 +10,8 @@ from seqmine.data.spans import Runs, Spans, windows
 from seqmine.measures.hits import Hits, offer_grid
 from seqmine.measures.measure import Comparison
 
+GAP = -1
+
 
 class Estimates(NamedTuple):
     """Windows, each with a range that is sure to hold its distance. NaN marks one that cannot be compared."""
@@ -22,16 +24,45 @@ class Estimates(NamedTuple):
         return Estimates(self.starts[which], self.low[which], self.high[which])
 
 
+class Occurrences(NamedTuple):
+    """Matches of any length in flat positions, and whether each is on the `reverse` strand."""
+
+    starts: Integers
+    ends: Integers
+    distances: Floats
+    reverse: Any
+
+    def at(self, which: Any) -> "Occurrences":
+        return Occurrences(self.starts[which], self.ends[which], self.distances[which], self.reverse[which])
+
+
+class Path(NamedTuple):
+    """The positions that line up, in the query and in the other sequence. On the `reverse` strand the query's fall."""
+
+    distance: float
+    rows: Integers
+    columns: Integers
+    reverse: bool = False
+
+
 class Comparer(ABC):
     """Only `grid` is required. The rest are built on it, and a measure overrides those that it can do faster.
 
-    Methods are called from several threads at once.
+    Methods are called from several threads at once. Lower is always closer here: a score is negated.
+
+    Attributes:
+        ragged: Whether pairs are dear enough, and lengths free enough, for sorting and merging duplicates to pay.
+        tall: How many queries a block should have, to share the work of preparing its spans.
+        lanes: Blocks do best with a multiple of this many spans.
+        noted: Counts for a result's `stats`.
     """
 
-    has_details = False
+    ragged = has_details = has_cells = False
+    tall, lanes = 1024, 64
 
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
+        self.noted: dict[str, Any] = {}
 
     @abstractmethod
     def grid(self, queries: Spans, spans: Spans, limits: Floats) -> Floats:
@@ -41,12 +72,16 @@ class Comparer(ABC):
         """
 
     @abstractmethod
-    def cost(self, query_length: int, length: int) -> float:
-        """Roughly the most nanoseconds that one pair takes. It sets the size of blocks."""
+    def cost(self, query_length: Any, length: Any) -> Any:
+        """Roughly the most nanoseconds that a pair takes, for one pair of lengths or arrays. It sizes the blocks."""
+
+    def scan_cost(self, length: int, queries: int) -> float:
+        """What a pair usually takes in `near`, for an index to judge whether it would do better."""
+        return float(np.max(self.cost(length, length)))
 
     def slide_cost(self, length: int) -> float:
-        """The same for one window in `slide`."""
-        return self.cost(length, length)
+        """The most for one window in `slide`."""
+        return float(np.max(self.cost(length, length)))
 
     def near(self, queries: Spans, spans: Spans, hits: Hits) -> None:
         """Offer to `hits` at least every pair that it would keep or count."""
@@ -65,7 +100,26 @@ class Comparer(ABC):
         spans = windows(self.comparison.data, starts, int(query.lengths[0]))
         return np.asarray(self.grid(query, spans, np.array([limit]))[0])
 
-    def details(self, queries: Spans, spans: Spans) -> dict[str, Floats]:
+    def longest_match(self, query: Spans) -> int | None:
+        """If matches in a text may differ in length from the query, the longest worth finding. They come from `locate`."""
+        return None
+
+    def locate(self, query: Spans, pieces: Spans, limit: float) -> Occurrences:
+        """For each position of the pieces, from their `entries` on, the best match that ends there, if within `limit`."""
+        raise NotImplementedError
+
+    def path(self, query: Spans, span: Spans) -> Path | None:
+        """The best alignment of one pair, if the measure has a notion of one."""
+        return None
+
+    def cells(self, query: Spans, span: Spans) -> Floats:
+        """If it `has_cells`, the whole table behind `path`, with its border."""
+        raise NotImplementedError
+
+    def stats(self) -> dict[str, Any]:
+        return dict(self.noted)
+
+    def details(self, queries: Spans, spans: Spans) -> dict[str, Any]:
         """If it `has_details`, more columns for a result, given its pairs side by side."""
         return {}
 

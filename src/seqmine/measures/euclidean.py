@@ -20,7 +20,7 @@ class Euclidean(Measure):
     """
 
     kinds = ("numbers",)
-    metric = same_length = indexable = True
+    symmetric = metric = same_length = indexable = True
     power = 2
 
     def comparer(self, comparison: Comparison) -> Comparer:

@@ -20,7 +20,7 @@ class Manhattan(Measure):
     """
 
     kinds = ("numbers",)
-    metric = same_length = True
+    symmetric = metric = same_length = True
     power = 1
 
     def comparer(self, comparison: Comparison) -> Comparer:

@@ -1,4 +1,4 @@
-"""Figures, from plain descriptions of what to draw. This is the one place that knows Plotly and the house style."""
+"""Figures, from plain descriptions of what to draw. Only this package knows Plotly and the house style."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from seqmine.errors import printable
 
-_COLOURS = (
+COLOURS = (
     "#0072b2",
     "#e69f00",
     "#009e73",
@@ -80,8 +80,8 @@ def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
                 if panel.counts:
                     trace |= {"y": np.log1p(trace["y"]), "text": trace["y"], "hovertemplate": "%{x}: %{text:,}"}
                 traces.append(trace | {"xaxis": f"x{axis}", "yaxis": f"y{axis}"})
-        across = {"anchor": f"y{axis}", "title": {"text": _text(panel.x_title), "standoff": 6}}
-        up = {"anchor": f"x{axis}", "domain": [max(top - height, 0), top], "title": {"text": _text(panel.y_title)}}
+        across = {"anchor": f"y{axis}", "title": {"text": label(panel.x_title), "standoff": 6}}
+        up = {"anchor": f"x{axis}", "domain": [max(top - height, 0), top], "title": {"text": label(panel.y_title)}}
         if panel.counts:
             ticks = [0, *(step * 10**power for power in range(10) for step in (1, 3))]
             across |= {"type": "log", "tickvals": panel.curves[0].x}
@@ -90,9 +90,9 @@ def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
         layout[legend] = layout.get(legend) or {"y": top, "yanchor": "top", "x": 1.01, "tracegroupgap": 0}
         place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
         annotations.append(
-            {"text": _text(panel.title), "showarrow": False, "font": {"size": 14, "weight": 600}} | place
+            {"text": label(panel.title), "showarrow": False, "font": {"size": 14, "weight": 600}} | place
         )
-    return _figure(traces, layout | {"annotations": annotations}, title, subtitle, int(total))
+    return finished(traces, layout | {"annotations": annotations}, title, subtitle, int(total))
 
 
 def heatmap_figure(
@@ -102,7 +102,7 @@ def heatmap_figure(
         every = range(0, len(names), len(names) // 40 + 1)
         return {
             "tickvals": list(every),
-            "ticktext": [_text(names[at], 30) for at in every],
+            "ticktext": [label(names[at], 30) for at in every],
             "showgrid": False,
             "zeroline": False,
         }
@@ -115,10 +115,10 @@ def heatmap_figure(
         "colorbar": {"title": legend},
     }
     if values.size <= 40_000:
-        trace["text"] = [[f"{_text(row)}, {_text(column)}" for column in columns] for row in rows]
+        trace["text"] = [[f"{label(row)}, {label(column)}" for column in columns] for row in rows]
         trace["hovertemplate"] = "%{text}: %{z:.4g}<extra></extra>"
     layout = {"xaxis": axis(columns), "yaxis": axis(rows) | {"autorange": "reversed"}}
-    return _figure([trace], layout, title, subtitle, min(max(22 * len(rows), 240), 640))
+    return finished([trace], layout, title, subtitle, min(max(22 * len(rows), 240), 640))
 
 
 def bars_figure(names: Sequence[str], values: Any, value_title: str, title: str, subtitle: str) -> Any:
@@ -128,11 +128,11 @@ def bars_figure(names: Sequence[str], values: Any, value_title: str, title: str,
         "orientation": "h",
         "x": values,
         "y": places,
-        "marker": {"color": _COLOURS[0]},
+        "marker": {"color": COLOURS[0]},
         "hoverinfo": "x",
     }
-    names_axis = {"tickvals": places, "ticktext": [_text(name, 40) for name in names], "autorange": "reversed"}
-    return _figure(
+    names_axis = {"tickvals": places, "ticktext": [label(name, 40) for name in names], "autorange": "reversed"}
+    return finished(
         [trace],
         {"xaxis": {"title": {"text": value_title}}, "yaxis": names_axis},
         title,
@@ -141,7 +141,7 @@ def bars_figure(names: Sequence[str], values: Any, value_title: str, title: str,
     )
 
 
-def _figure(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str, height: int) -> Any:
+def finished(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str, height: int) -> Any:
     from plotly.graph_objects import Figure
 
     line = {"gridcolor": "#eceff2", "zerolinecolor": "#dde1e6", "linecolor": "#9aa3ad", "automargin": True}
@@ -149,8 +149,8 @@ def _figure(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str
         "template": {"layout": {"xaxis": line, "yaxis": line, "plot_bgcolor": "white"}},
         "font": {"family": "system-ui, sans-serif", "size": 13, "color": _INK},
         "title": {
-            "text": _text(title),
-            "subtitle": {"text": _text(subtitle, 200)},
+            "text": label(title),
+            "subtitle": {"text": label(subtitle, 200)},
             "x": 0,
             "xref": "paper",
             "y": 1 - 30 / (height + 190),
@@ -165,11 +165,9 @@ def _figure(traces: list[Any], layout: dict[str, Any], title: str, subtitle: str
 
 
 def _traces(curve: Curve, legend: dict[str, Any]) -> list[dict[str, Any]]:
-    colour = (
-        _INK if curve.lead else _BACKDROP if curve.backdrop else (*_COLOURS, _REST)[min(curve.colour, len(_COLOURS))]
-    )
+    colour = _INK if curve.lead else _BACKDROP if curve.backdrop else (*COLOURS, _REST)[min(curve.colour, len(COLOURS))]
     x, y = _thinned(np.asarray(curve.x), np.asarray(curve.y, np.float64))
-    name = _text(curve.name)
+    name = label(curve.name)
     trace = {"type": "scatter", "name": name, "legendgroup": name, "x": x, "y": y}
     if curve.dots:
         return [trace | legend | {"mode": "markers", "marker": {"color": colour, "size": 6}}]
@@ -193,7 +191,7 @@ def _thinned(x: Any, y: Any) -> tuple[Any, Any]:
     return x[kept], y[kept]
 
 
-def _text(text: str, most: int = 90) -> str:
+def label(text: str, most: int = 90) -> str:
     """Plotly reads tags, entities, `$` formulas and `%{` fields in any label. A user's text must show as it is."""
     text = printable(text if len(text) <= most else text[: most - 1] + "…")
     return escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -60,16 +61,22 @@ class Result:
         figure: Callable[[], Figure],
         summary: str,
         stats: dict[str, Any],
+        text: Callable[[], str] | None = None,
         **extras: Any,
     ) -> None:
         self.tables, self.summary, self.stats = Tables(tables), summary, stats
         self.settings: dict[str, Any] = {}
-        self._figure, self._extras = figure, extras
+        self._figure, self._text, self._extras = figure, text, extras
 
     @property
     def table(self) -> pl.DataFrame:
         """The main table, as a Polars data frame."""
         return self.tables[next(iter(self.tables))]
+
+    @property
+    def text(self) -> str | None:
+        """The result written out for reading, where that says more than its table does, as for an alignment."""
+        return None if self._text is None else self._text()
 
     def to_pandas(self) -> Any:
         """The main table, as a pandas data frame."""
@@ -83,7 +90,7 @@ class Result:
         return self._figure()
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
-        """Write a table (.csv, .tsv, .json or .parquet), the figure (.html) or the matrix (.npy), as the name says.
+        """Write a table (.csv, .tsv, .json or .parquet), the figure (.html), the matrix (.npy) or the text (.txt).
 
         Args:
             path: The file to write.
@@ -91,13 +98,17 @@ class Result:
         """
         from seqmine.io.writing import TABLE_FORMATS, format_of, save_table
 
-        form = format_of(Path(path), (*TABLE_FORMATS, "html", *["npy"] * ("matrix" in self._extras)))
+        form = format_of(
+            Path(path), (*TABLE_FORMATS, "html", *["npy"] * ("matrix" in self._extras), *["txt"] * bool(self._text))
+        )
         if form in TABLE_FORMATS:
             save_table(self.named_table(table), Path(path), form)
             return
         with write_whole(path) as file:
             if form == "npy":
                 np.save(file, self.matrix)
+            elif form == "txt":
+                file.write(f"{self.text}\n".encode())
             else:
                 file.write(self.plot().to_html(config=_PAGE, div_id="figure").encode())
 
@@ -116,10 +127,14 @@ class Result:
 
     def __reduce__(self) -> Any:
         # The tables and the figure are made by closures over the data, which should not travel along.
-        made = {name: partial(_itself, table) for name, table in self.tables.items()}
+        made = {}
+        for name in self.tables:
+            with suppress(InputError):
+                made[name] = partial(_itself, self.tables[name])
+        text = self._text and partial(_itself, self.text)
         return (
             partial(Result, **self._extras),
-            (made, partial(_itself, self.plot()), self.summary, self.stats),
+            (made, partial(_itself, self.plot()), self.summary, self.stats, text),
             {"settings": self.settings},
         )
 
@@ -127,12 +142,18 @@ class Result:
         return len(self.table)
 
     def __repr__(self) -> str:
-        from seqmine.results.text import as_text
+        from seqmine.results.text import as_text, first_lines
 
-        return f"{printable(self.summary)}\n{as_text(self.table, most=20)}"
+        return (
+            f"{printable(self.summary)}\n{first_lines(self.text, 40) if self._text else as_text(self.table, most=20)}"
+        )
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(self.summary)}</p>{self.table._repr_html_()}"
+        from seqmine.results.text import first_lines
+
+        return f"<p>{escape(self.summary)}</p>" + (
+            f"<pre>{escape(first_lines(self.text, 200))}</pre>" if self._text else self.table._repr_html_()
+        )
 
 
 def _itself(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 from rich.cells import cell_len
 
@@ -27,6 +28,12 @@ def as_text(table: pl.DataFrame, most: int, width: int = 120, hint: str = "") ->
     return "\n".join(lines)
 
 
+def first_lines(text: str | None, most: int, hint: str = "") -> str:
+    lines = (text or "").split("\n")
+    rest = [f"… and {counted(len(lines) - most, 'more line')}. {hint}".strip()] * (len(lines) > most)
+    return "\n".join(lines[:most] + rest)
+
+
 def _cells(column: pl.Series) -> list[str]:
     values = column.to_list()
     if column.dtype.is_float():
@@ -40,7 +47,7 @@ def _cells(column: pl.Series) -> list[str]:
 
 def _numbers(values: list[Any]) -> list[str]:
     """The same decimals all down a column, unless its numbers are too large or small for that."""
-    sizes = [abs(value) for value in values if value and value == value]
+    sizes = [abs(value) for value in values if value and np.isfinite(value)]
     if all(size.is_integer() and size < 1e15 for size in sizes):
         form = ".0f"
     else:

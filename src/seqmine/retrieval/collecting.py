@@ -34,9 +34,9 @@ class Goal:
 
     def check_room(self, matches: int) -> None:
         if matches > self.max_matches:
-            lower = option("k" if self.k else "within")
+            lower = f"Lower {option('k')}" if self.k else "Tighten the limit"
             raise LimitError(
-                f"That is more than {self.max_matches:,} matches. Lower {lower}, or raise {option('max_matches')}."
+                f"That is more than {self.max_matches:,} matches. {lower}, or raise {option('max_matches')}."
             )
 
 
@@ -57,11 +57,18 @@ class Collector:
         self._lock = Lock()
         self._lists: list[Matches] = []
         self._listed, self._room = 0, _FIRST_ROOM
-        self._best = self._start()
+        # Heaps take room for `k` each, which is wasted if a limit leaves few matches. A list is then cut down later.
+        heaps = self._heap_count()
+        self._k = 0 if goal.k * heaps > goal.max_matches and np.isfinite(goal.limits).all() else goal.k
+        goal.check_room(self._k * heaps)
+        self._best = make_hits(self._k, goal.limits[:heaps].copy(), np.zeros((heaps, 2), np.int64))
 
-    def _start(self) -> Hits:
-        self.goal.check_room(self.goal.k * len(self.goal.limits))
-        return make_hits(self.goal.k, self.goal.limits.copy(), self.goal.skips)
+    def _heap_count(self) -> int:
+        return len(self.goal.limits)
+
+    def _heap_size(self, most: int) -> int:
+        """The `k` for a block of `most` entries, or 0 for it to list its matches."""
+        return min(self._k, most)
 
     def _limits(self, queries: Integers) -> Floats:
         return np.asarray(self._best.limits[queries])
@@ -69,22 +76,22 @@ class Collector:
     def _keep(self, found: Matches) -> None:
         offer_list(self._best, *found)
 
-    def collect(self, queries: Integers, most: int, fill: Callable[[Hits], T]) -> T:
+    def collect(self, queries: Integers, most: int, fill: Callable[[Hits], T], *, skipping: bool = True) -> T:
         """Let `fill` offer matches for some queries, from at most `most` entries. It may be called twice."""
-        k, room = min(self.goal.k, most), self._room
+        k, room, skips = self._heap_size(most), self._room, self.goal.skips[queries] * skipping
         while True:
-            hits = make_hits(k, self._limits(queries), self.goal.skips[queries], room)
+            hits = make_hits(k, self._limits(queries), skips, room)
             outcome = fill(hits)
             if (offered := int(hits.tally[OFFERED])) <= room:
                 break
-            self.goal.check_room(self._listed + offered)
+            self.goal.check_room(0 if self._k else self._listed + offered)
             room = offered
             self._room = max(self._room, 2 * room)
         slots = np.flatnonzero(hits.entries != NO_ENTRY) if k else np.arange(offered)
         found = Matches(queries[slots // k if k else hits.queries[slots]], hits.entries[slots], hits.distances[slots])
         with self._lock:
             self.incomparable += int(hits.tally[INCOMPARABLE])
-            if k:
+            if self._k:
                 self._keep(found)
             else:
                 self._lists.append(found)
@@ -93,10 +100,14 @@ class Collector:
         return outcome
 
     def matches(self) -> Matches:
-        if k := self.goal.k:
+        if k := self._k:
             slots = np.flatnonzero(self._best.entries != NO_ENTRY)
             return _ordered(Matches(slots // k, self._best.entries[slots], self._best.distances[slots]))
-        return _ordered(self._all_listed())
+        found = _ordered(self._all_listed())
+        if not self.goal.k:
+            return found
+        kept = np.arange(len(found.queries)) - found.queries.searchsorted(found.queries) < self.goal.k
+        return Matches(found.queries[kept], found.entries[kept], found.distances[kept])
 
     def _all_listed(self) -> Matches:
         none = Matches(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
@@ -110,9 +121,12 @@ class PairCollector(Collector):
         self._symmetric = symmetric
         super().__init__(goal)
 
-    def _start(self) -> Hits:
-        self.goal.check_room(self.goal.k)
-        return make_hits(self.goal.k, self.goal.limits[:1].copy(), np.zeros((1, 2), np.int64))
+    def _heap_count(self) -> int:
+        return 1
+
+    def _heap_size(self, most: int) -> int:
+        # A heap of a large `k` for each row would never fill, and so never tighten a limit.
+        return 0 if self._k > 64 else min(self._k, most)
 
     def _limits(self, queries: Integers) -> Floats:
         return np.full(len(queries), self._best.limits[0])

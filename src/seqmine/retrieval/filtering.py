@@ -8,8 +8,8 @@ from seqmine.compute.blocks import run_blocks, slices
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.spans import Spans, part
 from seqmine.measures.comparer import Comparer
+from seqmine.transforms.normalizing import ONE_HOT
 from seqmine.transforms.projecting import Projection
-from seqmine.transforms.staging import staged
 
 
 class Filtered(NamedTuple):
@@ -25,12 +25,15 @@ def filtered(
     comparer: Comparer, query: Spans, spans: Spans, limit: float, projections: list[Projection], size: int
 ) -> Filtered:
     """Pass spans through each projection. A candidate is one whose first `size` coefficients are within `limit`."""
-    centre = staged(query, projections[0].mode)[0]
+    centre = projections[0].staged(query)[0]
+
+    def as_distance(squares: Floats) -> Floats:
+        return squares / 2 if projections[0].mode == ONE_HOT else np.sqrt(squares)
 
     def work(block: slice) -> Filtered:
         some = part(spans, block)
         distances = comparer.grid(query, some, np.array([np.inf]))[0]
-        bounds = [np.sqrt(np.square(projection(some, centre)).cumsum(axis=1)) for projection in projections]
+        bounds = [as_distance(np.square(projection(some, centre)).cumsum(axis=1)) for projection in projections]
         # A bound can pass its distance only by rounding, when the coefficients hold the whole difference.
         own = np.minimum(bounds[0][:, size - 1], distances)
         false = [(bound[distances > limit] <= limit).sum(axis=0) for bound in bounds]

@@ -1,6 +1,6 @@
 """A transform index over whole sequences or over all windows of one length."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,14 +11,14 @@ from seqmine.data.sequences import Sequences, frozen
 from seqmine.data.spans import Spans, all_windows, part, whole, windows
 from seqmine.errors import LimitError, option
 from seqmine.retrieval.collecting import Collector
+from seqmine.retrieval.stocks import Numbers, Symbols
 from seqmine.retrieval.tree import Tree, build_tree
-from seqmine.retrieval.tree_search import Stock, search_tree
+from seqmine.retrieval.tree_search import search_tree
 from seqmine.transforms.bases import LARGEST_SIZE
-from seqmine.transforms.normalizing import MODES
+from seqmine.transforms.normalizing import MODES, ONE_HOT
 from seqmine.transforms.projecting import Projection
-from seqmine.transforms.staging import staged
 
-_LARGEST_MATRIX, _QUICK_MATRIX = 1 << 28, 1 << 18
+_LARGEST_MATRIX, _QUICK_MATRIX = 1 << 26, 1 << 18
 _ENOUGH_VARIANCE = 0.85
 
 
@@ -32,14 +32,19 @@ class TransformIndex:
     tree: Tree
 
     @cached_property
-    def _stock(self) -> Stock:
-        length = self.projection.length
-        return Stock(
-            self.data.values.reshape(-1), self.data.width, length, 1 if self.window else length, self.projection.mode
+    def _stock(self) -> Numbers | Symbols:
+        stock, (_, _, length, width, mode) = (
+            Numbers if self.data.kind == "numbers" else Symbols,
+            astuple(self.projection),
         )
+        return stock(self.data.values.reshape(-1), width, length, 1 if self.window else length, mode)
 
     def serves(self, normalize: str, window: int | None) -> bool:
-        return (self.projection.mode, self.window) == (MODES[normalize], window)
+        return (self.normalize, self.window) == (normalize, window)
+
+    @property
+    def normalize(self) -> str:
+        return {mode: name for name, mode in MODES.items()}.get(self.projection.mode, "none")
 
     def spans(self, entries: Integers | None = None) -> Spans:
         """The spans of some entries, by default all."""
@@ -63,21 +68,24 @@ class TransformIndex:
 
 
 def build_index(
-    data: Sequences, transform: str, size: int | None, normalize: str, window: int | None
+    data: Sequences, transform: str | None, size: int | None, normalize: str, window: int | None
 ) -> TransformIndex:
-    """Index sequences of numbers that are equally long or, with a `window`, of which one is at least that long."""
+    """Index sequences that are equally long or, with a `window`, of which one is at least that long."""
     projection = projection_for(data, transform, size, normalize, window or int(data.lengths[0]))
-    if size is None and window is None:
+    if size is None and window is None and data.kind == "numbers":
         projection = _widened(projection, data)
     tree = build_tree(_spans(data, window, None), projection)
     return TransformIndex(data, projection, window, Tree(*map(frozen, tree)))
 
 
-def projection_for(data: Sequences, transform: str, size: int | None, normalize: str, length: int) -> Projection:
-    projection = Projection(transform, size or usual_size(data), length, data.width, MODES[normalize])
-    if length * data.width * max(projection.size, 32) > _LARGEST_MATRIX:
+def projection_for(data: Sequences, transform: str | None, size: int | None, normalize: str, length: int) -> Projection:
+    if data.alphabet is None:
+        projection = Projection(transform or "cosine", size or usual_size(data), length, data.width, MODES[normalize])
+    else:
+        projection = Projection(transform or "walsh", size or usual_size(data), length, len(data.alphabet), ONE_HOT)
+    if length * max(projection.width, projection.size // projection.width, 32) > _LARGEST_MATRIX:
         raise LimitError(
-            f"An index of {projection.size} numbers for {length * data.width:,} values each is too large to build. "
+            f"An index of {projection.size} numbers for {length * projection.width:,} values each is too large to build. "
             f"Lower {option('size')}, or search without an index."
         )
     return projection
@@ -85,7 +93,7 @@ def projection_for(data: Sequences, transform: str, size: int | None, normalize:
 
 def usual_size(data: Sequences) -> int:
     """More numbers prune better, but cost time in every leaf. This many suit smooth data of any length."""
-    return min(32 * -(-data.width // 8), 256)
+    return min(32 * -(-data.width // 8) if data.alphabet is None else 8 * len(data.alphabet), 256)
 
 
 def _widened(usual: Projection, data: Sequences) -> Projection:
@@ -94,7 +102,7 @@ def _widened(usual: Projection, data: Sequences) -> Projection:
     Noise gets all its coefficients. That prunes nothing unseen, but a byte a number is less to read than the data.
     """
     spans = whole(data, np.arange(0, len(data), len(data) // 64 + 1))
-    rows = staged(spans, usual.mode)
+    rows = usual.staged(spans)
     if (complete := ~np.isnan(rows[:, 0])).sum() < 8:
         return usual
     spans, wanted, projection = part(spans, complete), _ENOUGH_VARIANCE * rows[complete].var(axis=0).sum(), usual

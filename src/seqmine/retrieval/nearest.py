@@ -47,7 +47,11 @@ def index_for(
         return None
     if given is not None and given.serves(normalize, window):
         return given
-    if queries >= _QUERIES_WORTH_AN_INDEX and (len(data.values) if window else len(data)) >= _SPANS_WORTH_AN_INDEX:
+    if (
+        data.kind == "numbers"
+        and queries >= _QUERIES_WORTH_AN_INDEX
+        and (len(data.values) if window else len(data)) >= _SPANS_WORTH_AN_INDEX
+    ):
         return build_index(data, "cosine", usual_size(data), normalize, window)
     return None
 
@@ -64,8 +68,7 @@ def _search(
             skipped = int((collector.goal.skips[:, 1] - collector.goal.skips[:, 0]).sum())
             return Found(collector.matches(), "scan", count * len(data) - skipped, collector.incomparable)
         task.step(1)
-        # One query's scan waits on memory, whereas many queries share each row that is fetched.
-        refined = index.search(queries, collector, scan_cost=2 + len(index.tree.centre) * (0.1 if count < 8 else 0.004))
+        refined = index.search(queries, collector, scan_cost=comparer.scan_cost(index.projection.length, count))
         task.step(1)
         compared, scanned = int(refined.sum()), 0
         if len(index.tree.loose) or refined.min() == GAVE_UP:
@@ -73,5 +76,6 @@ def _search(
             scanned = int(left.sum())
             scan(comparer, part(queries, ~left), index.spans(index.tree.loose), collector)
             scan(comparer, part(queries, left), index.spans(), collector, half=half and scanned == count)
-            compared = int(np.where(left, len(data), refined + len(index.tree.loose)).sum())
+            counted = len(data) - np.diff(collector.goal.skips)[:, 0]
+            compared = int(np.where(left, counted, np.minimum(refined + len(index.tree.loose), counted)).sum())
     return Found(collector.matches(), "scan" if scanned == count else "index", compared, collector.incomparable)

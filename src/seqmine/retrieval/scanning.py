@@ -1,56 +1,57 @@
-"""Every query against every span, in tiles: the one driver that serves all measures."""
+"""Every query against every span: the one driver that serves all measures.
 
-from math import isqrt
+It sorts by length so that lanes fill, compares identical sequences once, takes each pair of a symmetric job once,
+and cuts the rest into tiles for the threads. A tile is one call to the measure.
+"""
 
 import numpy as np
 
-from seqmine.compute.blocks import run_blocks, slices
+from seqmine.compute.blocks import run_blocks
 from seqmine.data.ragged import Floats
-from seqmine.data.spans import Spans, part
+from seqmine.data.spans import Spans
 from seqmine.measures.comparer import Comparer
+from seqmine.measures.hits import Hits, offer_grid
 from seqmine.retrieval.collecting import Collector
-
-# In nanoseconds. A shorter block is not worth a thread, and a longer one would keep Ctrl-C waiting.
-SHORTEST_BLOCK, LONGEST_BLOCK = 4e5, 1e8
-_ENOUGH_BLOCKS = 16
+from seqmine.retrieval.tiling import Strip, tiles
 
 
 def scan(comparer: Comparer, queries: Spans, spans: Spans, collector: Collector, *, half: bool = False) -> None:
     """Offer every pair to `collector`. With `half`, the two sides are the same and each pair is taken once."""
 
-    def work(tile: tuple[slice, slice]) -> None:
-        a, b = part(queries, tile[0]), part(spans, tile[1])
-        collector.collect(a.entries, len(b.entries), lambda hits: comparer.near(a, b, hits))
+    def work(tile: tuple[Strip, Strip]) -> None:
+        a, b = tile
 
-    run_blocks(work, _tiles(comparer, queries, spans, half), "Comparing")
+        def fill(hits: Hits) -> None:
+            if a.copies is None and b.copies is None:
+                comparer.near(a.distinct, b.distinct, hits)
+            else:
+                offer_grid(hits, b.entries, _grid(comparer, a, b, hits.limits))
+
+        # Sorting leaves rows in any order, so the goal's rule of skipping earlier ones holds only on the diagonal.
+        collector.collect(a.entries, len(b.entries), fill, skipping=not half or a is b)
+
+    run_blocks(work, tiles(comparer, queries, spans, half, most=1 << 22), "Comparing")
 
 
 def matrix(comparer: Comparer, queries: Spans, spans: Spans, *, half: bool = False) -> Floats:
-    """All the distances. With `half`, the two sides are the same and one triangle is mirrored."""
+    """All the distances, by entry. With `half`, the two sides are the same and one triangle is mirrored."""
     out = np.empty((len(queries.starts), len(spans.starts)))
 
-    def work(tile: tuple[slice, slice]) -> None:
-        a, b = part(queries, tile[0]), part(spans, tile[1])
-        out[tile] = grid = comparer.grid(a, b, np.full(len(a.starts), np.inf))
-        if half and tile[0] != tile[1]:
-            out[tile[::-1]] = grid.T
+    def work(tile: tuple[Strip, Strip]) -> None:
+        a, b = tile
+        grid = _grid(comparer, a, b, np.full(len(a.entries), np.inf))
+        out[a.places(b)] = grid
+        if half and a is not b:
+            out[b.places(a)] = grid.T
 
-    run_blocks(work, _tiles(comparer, queries, spans, half, widest=256), "Comparing")
+    run_blocks(work, tiles(comparer, queries, spans, half, most=1 << 17), "Comparing")
     return out
 
 
-def _tiles(
-    comparer: Comparer, queries: Spans, spans: Spans, half: bool, widest: int = 2048
-) -> list[tuple[slice, slice]]:
-    height, width = len(queries.starts), len(spans.starts)
-    if not (height and width):
-        return []
-    cost = comparer.cost(int(queries.lengths[0]), int(spans.lengths[0]))
-    pairs = max(int(min(max(height * width * cost / _ENOUGH_BLOCKS, SHORTEST_BLOCK), LONGEST_BLOCK) / cost), 1)
-    side = min(isqrt(pairs), widest)
-    side = side // 64 * 64 or side
-    rows = slices(0, height, side)
-    if half:
-        return [(a, b) for i, a in enumerate(rows) for b in rows[i:]]
-    # Tiles that run at the same time then have different queries, so each starts from the limits of the one before.
-    return [(a, b) for b in slices(0, width, min(pairs, widest**2) // min(side, height)) for a in rows]
+def _grid(comparer: Comparer, a: Strip, b: Strip, limits: Floats) -> Floats:
+    if a.copies is not None:
+        limits = np.maximum.reduceat(limits, a.copies.cumsum() - a.copies)
+    grid = comparer.grid(a.distinct, b.distinct, limits)
+    for axis, side in enumerate((a, b)):
+        grid = grid if side.copies is None else grid.repeat(side.copies, axis)
+    return grid

@@ -15,7 +15,6 @@ from seqmine.compute.memory import Array, aligned
 from seqmine.compute.progress import Task
 from seqmine.data.spans import Spans, part
 from seqmine.transforms.projecting import Projection
-from seqmine.transforms.staging import staged
 
 LEAF, FAN = 64, 32
 GROUP = LEAF * FAN
@@ -77,7 +76,7 @@ def build_tree(spans: Spans, projection: Projection) -> Tree:
 
 
 def _frame(spans: Spans, projection: Projection) -> tuple[Array, Array]:
-    sample = staged(part(spans, slice(None, None, len(spans.starts) // 31 + 1)), projection.mode)
+    sample = projection.staged(part(spans, slice(None, None, len(spans.starts) // 31 + 1)))
     sample = np.nan_to_num(sample)
     centre = np.median(sample, axis=0)
     spreads = np.abs(sample - centre).max(axis=1)

@@ -1,4 +1,4 @@
-"""Filter, then refine (Agrawal, Faloutsos and Swami 1993): exact Euclidean search through a `Tree`.
+"""Filter, then refine (Agrawal, Faloutsos and Swami 1993): exact search through a `Tree`.
 
 The distance between two points never exceeds that between their spans, so a group, leaf or point beyond the current
 limit can be passed over. What is left is measured in full, by the same code as a scan uses. A full distance costs a
@@ -6,7 +6,7 @@ trip to memory, so only the candidates likely to tighten the limit get one at on
 the limit has dismissed most of them.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,11 +29,11 @@ from seqmine.compute.lanes import (
 from seqmine.compute.memory import Array, aligned
 from seqmine.data.spans import Spans
 from seqmine.measures.hits import OFFERED, Hits, offer, skipped, withdraw
-from seqmine.measures.kernels.lockstep import distance, rounding
-from seqmine.measures.kernels.powers import Squares
+from seqmine.measures.kernels.lockstep import rounding
+from seqmine.retrieval.stocks import as_length, measured
 from seqmine.retrieval.tree import FAN, FARTHEST, GRID, LEAF, MIDDLE, STEP, Tree
 from seqmine.transforms.projecting import Projection, project
-from seqmine.transforms.staging import fetch_ahead, has_gap, stage
+from seqmine.transforms.staging import LANES, fetch_ahead, has_gap, stage
 
 GAVE_UP = -1
 _WAITING = 2048
@@ -42,16 +42,6 @@ _TRIAL_STEPS, _SAMPLED_LEAVES = 3072, 16
 _LOOSENESS = 1e-4
 _MARGIN, _EXCESS, _REACH = range(3)
 _REFINED, _WAITS = range(2)
-
-
-class Stock(NamedTuple):
-    """The indexed values. Entry `e` is the span of `length` elements from element `e * stride`."""
-
-    values: Array
-    width: int
-    length: int
-    stride: int
-    mode: int
 
 
 class _Work(NamedTuple):
@@ -66,7 +56,9 @@ class _Work(NamedTuple):
         counts: How many candidates have been `_REFINED`, and how many wait.
     """
 
+    queries: Spans
     rows: Array
+    spare: Array
     coefficients: Array
     point: Array
     group_bounds: Array
@@ -78,18 +70,18 @@ class _Work(NamedTuple):
     counts: Array
 
 
-def search_tree(
-    tree: Tree, projection: Projection, stock: Stock, queries: Spans, scan_cost: float, hits: Hits
-) -> Array:
+def search_tree(tree: Tree, projection: Projection, stock: Any, queries: Spans, scan_cost: float, hits: Hits) -> Array:
     """Offer each query's matches, and return how many full distances it took.
 
     A query `GAVE_UP` if it has gaps, or if it looks like taking more than `scan_cost` nanoseconds for each point.
     """
-    size, columns = projection.matrix.shape
-    doubles = aligned(2 * size + columns + 3)
+    size = len(tree.centre)
+    doubles = aligned(2 * size + LANES + projection.size + 3)
     work = _Work(
+        queries=queries,
         rows=doubles[: 2 * size].reshape(2, size),
-        coefficients=doubles[2 * size : -3],
+        spare=doubles[2 * size : 2 * size + LANES],
+        coefficients=doubles[2 * size + LANES : -3],
         point=np.empty(projection.size, np.float32),
         group_bounds=np.empty(len(tree.group_boxes) * FAN, np.float32),
         leaf_bounds=np.empty(FAN, np.float32),
@@ -100,17 +92,17 @@ def search_tree(
         counts=np.empty(2, np.int64),
     )
     refined = np.empty(len(queries.starts), np.int64)
-    _search_all(tree, projection.matrix, stock, queries, scan_cost, work, hits, refined)
+    _search_all(tree, projection.matrix, stock, scan_cost, work, hits, refined)
     return refined
 
 
 @kernel
 def _search_all(
-    tree: Tree, matrix: Array, stock: Stock, queries: Spans, scan_cost: float, work: _Work, hits: Hits, refined: Array
+    tree: Tree, matrix: Array, stock: Any, scan_cost: float, work: _Work, hits: Hits, refined: Array
 ) -> None:
     for query in range(len(refined)):
         refined[query], offered = GAVE_UP, hits.tally[OFFERED]
-        stage(queries.values, stock.width, queries.starts[query], stock.length, stock.mode, work.rows[0])
+        stage(work.queries.values, stock.width, work.queries.starts[query], stock.length, stock.mode, work.rows[0])
         if has_gap(work.rows[0]):
             continue
         _locate(tree, matrix, stock.mode, work)
@@ -123,7 +115,7 @@ def _search_all(
 @inline
 def _locate(tree: Tree, matrix: Array, mode: int, work: _Work) -> None:
     query, unit = work.rows[0], tree.unit[0]
-    project(query, tree.centre, matrix, work.coefficients)
+    project(query, tree.centre, matrix, work.spare, work.coefficients)
     for j in range(len(work.point)):
         work.point[j] = min(max(work.coefficients[j] * unit, -FARTHEST), FARTHEST)
     squares = 0.0
@@ -136,8 +128,8 @@ def _locate(tree: Tree, matrix: Array, mode: int, work: _Work) -> None:
 
 
 @inline
-def _search(tree: Tree, stock: Stock, query: int, scan_cost: float, work: _Work, hits: Hits) -> bool:
-    _set_reach(tree, hits.limits[query], work)
+def _search(tree: Tree, stock: Any, query: int, scan_cost: float, work: _Work, hits: Hits) -> bool:
+    _set_reach(tree, as_length(stock, hits.limits[query]), work)
     bounds, leaves, visits = work.group_bounds, work.leaf_bounds, 0
     for run in range(len(tree.group_boxes)):
         store(bounds, run * FAN, _box_bounds(tree.group_boxes[run], work.point))
@@ -168,7 +160,7 @@ def _search(tree: Tree, stock: Stock, query: int, scan_cost: float, work: _Work,
 
 
 @inline
-def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: Hits) -> None:
+def _visit(tree: Tree, stock: Any, leaf: int, query: int, work: _Work, hits: Hits) -> None:
     candidates, bounds = _candidates(tree, leaf, work)[0], work.point_bounds
     while candidates:
         # Until there is a limit every point is a candidate, and the first to be measured should be the likeliest.
@@ -178,11 +170,11 @@ def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: H
         bounds[lane] = np.nan
         if entry < 0 or skipped(hits, query, entry):
             continue
-        promising = bound**2 + work.floats[_EXCESS] < (hits.limits[query] * tree.unit[0]) ** 2
+        promising = bound**2 + work.floats[_EXCESS] < (as_length(stock, hits.limits[query]) * tree.unit[0]) ** 2
         # Past this many, promise has proved a poor guide. Once enough candidates wait, the search may give up.
         if hits.k and promising and work.counts[_REFINED] < 64 + 8 * hits.k:
-            fetch_ahead(stock.values, stock.width, entry * stock.stride, stock.length)
-            excess = (_refine(tree, stock, query, entry, work, hits) * tree.unit[0]) ** 2 - bound**2
+            _fetch(stock, work, entry)
+            excess = (as_length(stock, _refine(tree, stock, query, entry, work, hits)) * tree.unit[0]) ** 2 - bound**2
             work.floats[_EXCESS] += (excess - work.floats[_EXCESS]) / min(work.counts[_REFINED], 16)
         else:
             work.waiting_bounds[work.counts[_WAITS]], work.waiting_entries[work.counts[_WAITS]] = bound, entry
@@ -190,27 +182,31 @@ def _visit(tree: Tree, stock: Stock, leaf: int, query: int, work: _Work, hits: H
 
 
 @helper
-def _refine_waiting(tree: Tree, stock: Stock, query: int, work: _Work, hits: Hits) -> None:
+def _refine_waiting(tree: Tree, stock: Any, query: int, work: _Work, hits: Hits) -> None:
     bounds, entries, count = work.waiting_bounds, work.waiting_entries, 0
     for i in range(work.counts[_WAITS]):
         bounds[count], entries[count] = bounds[i], entries[i]
         count += bounds[i] <= work.floats[_REACH]
     for i in range(-3, count):
         if i + 3 < count:
-            fetch_ahead(stock.values, stock.width, entries[i + 3] * stock.stride, stock.length)
+            _fetch(stock, work, entries[i + 3])
         if i >= 0 and bounds[i] <= work.floats[_REACH]:
             _refine(tree, stock, query, entries[i], work, hits)
     work.counts[_WAITS] = 0
 
 
 @helper
-def _refine(tree: Tree, stock: Stock, query: int, entry: int, work: _Work, hits: Hits) -> float:
-    stage(stock.values, stock.width, entry * stock.stride, stock.length, stock.mode, work.rows[1])
-    found = distance(Squares(2), stock.mode, work.rows[0], work.rows[1], stock.length, stock.length, stock.width)
+def _refine(tree: Tree, stock: Any, query: int, entry: int, work: _Work, hits: Hits) -> float:
+    found = measured(stock, work.rows, work.queries, query, entry)
     offer(hits, query, entry, found)
-    _set_reach(tree, hits.limits[query], work)
+    _set_reach(tree, as_length(stock, hits.limits[query]), work)
     work.counts[_REFINED] += 1
     return found
+
+
+@inline
+def _fetch(stock: Any, work: _Work, entry: int) -> None:
+    fetch_ahead(stock.values, work.queries.width, entry * stock.stride, stock.length)
 
 
 @inline
@@ -227,7 +223,7 @@ def _sampled_cost(tree: Tree, work: _Work) -> float:
         cost += 1.5 * steps
         while candidates:
             candidates &= candidates - 1
-            cost += 30 + 0.3 * len(tree.centre)
+            cost += 30 + 0.3 * work.queries.lengths[0] * work.queries.width
     return cost / (_SAMPLED_LEAVES * LEAF)
 
 

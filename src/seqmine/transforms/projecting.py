@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from seqmine.compute.blocks import slices
 from seqmine.compute.kernel import helper, kernel
 from seqmine.compute.lanes import fma, load, splat, store
 from seqmine.compute.memory import Array, aligned, round_up
 from seqmine.data.spans import Spans
 from seqmine.transforms.bases import basis, term_count, term_name
-from seqmine.transforms.normalizing import NONE
-from seqmine.transforms.staging import LANES, buffer, stage
+from seqmine.transforms.normalizing import SHIFT, ZSCORE
+from seqmine.transforms.staging import LANES, buffer, stage, staged
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ class Projection:
 
     @property
     def _skipped(self) -> int:
-        return int(self.mode != NONE and self.length > 1)
+        return int(self.mode in (SHIFT, ZSCORE) and self.length > 1)
 
     @property
     def block_size(self) -> int:
         """How many spans to project at a time."""
-        return min((1 << 25) // self.matrix.size + 1, 4096)
+        return min((1 << 25) // (self.matrix.size * self.width) + 1, 4096)
 
     def names(self, channels: tuple[str, ...]) -> list[str]:
         """A column name for each number."""
@@ -52,36 +53,44 @@ class Projection:
 
     @cached_property
     def matrix(self) -> Array:
-        """Takes a staged span to its coefficients, padded to a whole number of vectors."""
-        columns = basis(self.transform, self.length, self._skipped + np.arange(-(-self.size // self.width)))
-        matrix = aligned((self.width, round_up(self.length, LANES), round_up(self.size, LANES)))
-        for j in range(self.size):
-            matrix[j % self.width, : self.length, j] = columns[:, j // self.width]
-        return matrix.reshape(-1, matrix.shape[2])
+        """Takes one channel to its coefficients: elements by terms, both padded to a whole number of vectors."""
+        terms = -(-self.size // self.width)
+        matrix = aligned((round_up(self.length, LANES), round_up(terms, LANES)))
+        for some in slices(0, terms, 4):
+            matrix[: self.length, some] = basis(self.transform, self.length, self._skipped + np.arange(terms)[some])
+        return matrix
+
+    def staged(self, spans: Spans) -> Array:
+        return staged(spans, self.mode, self.width)
 
     def __call__(self, spans: Spans, centre: Array | None = None) -> Array:
         """A row of coefficients for each span, after subtracting the staged span `centre`. Gaps give NaN."""
         origin, row = buffer(2, self.length, self.width)
         if centre is not None:
             origin[:] = centre
-        out = np.empty((len(spans.starts), self.matrix.shape[1]))
-        _project_all(spans, self.mode, origin, self.matrix, row, out)
-        return out[:, : self.size]
+        out = np.empty((len(spans.starts), self.size))
+        _project_all(spans._replace(width=self.width), self.mode, origin, self.matrix, row, aligned(LANES), out)
+        return out
 
 
 @kernel
-def _project_all(spans: Spans, mode: int, centre: Array, matrix: Array, row: Array, out: Array) -> None:
+def _project_all(spans: Spans, mode: int, centre: Array, matrix: Array, row: Array, spare: Array, out: Array) -> None:
     for i in range(len(out)):
         stage(spans.values, spans.width, spans.starts[i], spans.lengths[i], mode, row)
-        project(row, centre, matrix, out[i])
+        project(row, centre, matrix, spare, out[i])
 
 
 @helper
-def project(row: Array, centre: Array, matrix: Array, out: Array) -> None:
-    columns = matrix.shape[1]
-    for j in range(0, columns, LANES):
-        even = odd = splat(0.0, LANES)
-        for t in range(0, len(row), 2):
-            even = fma(load(matrix, t * columns + j, LANES), row[t] - centre[t], even)
-            odd = fma(load(matrix, (t + 1) * columns + j, LANES), row[t + 1] - centre[t + 1], odd)
-        store(out, j, even + odd)
+def project(row: Array, centre: Array, matrix: Array, spare: Array, out: Array) -> None:
+    stride, columns = matrix.shape
+    width, gap = len(row) // stride, 0.0 * row[0]
+    for channel in range(min(width, len(out))):
+        values, origin = row[channel * stride :], centre[channel * stride :]
+        for term in range(0, columns, LANES):
+            even = odd = splat(gap, LANES)
+            for t in range(0, stride, 2):
+                even = fma(load(matrix, t * columns + term, LANES), values[t] - origin[t], even)
+                odd = fma(load(matrix, (t + 1) * columns + term, LANES), values[t + 1] - origin[t + 1], odd)
+            store(spare, 0, even + odd)
+            for j in range(term * width + channel, min((term + LANES) * width, len(out)), width):
+                out[j] = spare[(j if width == 1 else j // width) - term]

@@ -24,16 +24,18 @@ from seqmine.compute.lanes import (
     total,
 )
 from seqmine.compute.memory import Array, aligned, round_up
+from seqmine.data.ragged import offsets_of
+from seqmine.data.sequences import frozen
 from seqmine.data.spans import Spans
-from seqmine.transforms.normalizing import NONE, ZSCORE
+from seqmine.transforms.normalizing import NONE, ONE_HOT, ZSCORE
 
 LANES = 32
 
 
-def staged(spans: Spans, mode: int) -> Array:
-    """A row for each span, with room for the longest. See `stage` for those with gaps."""
-    out = buffer(len(spans.starts), int(spans.lengths.max()), spans.width)
-    _stage_all(spans, mode, out)
+def staged(spans: Spans, mode: int, width: int | None = None) -> Array:
+    """A row for each of some equally long spans. See `stage` for those with gaps. `ONE_HOT` needs a `width`."""
+    out = buffer(len(spans.starts), int(spans.lengths[0]), width or spans.width)
+    _stage_all(spans._replace(width=width or spans.width), mode, out)
     return out
 
 
@@ -41,17 +43,49 @@ def buffer(rows: int, length: int, width: int) -> Array:
     return aligned((rows, width * round_up(length, LANES)))
 
 
+def without_gaps(spans: Spans, mode: int) -> Spans:
+    """Spans over a float64 copy of their complete elements, normalised. Each starts where it would with no gaps."""
+    offsets, lengths = offsets_of(spans.lengths), np.empty(len(spans.starts), np.int64)
+    values, row = np.empty(offsets[-1] * spans.width), buffer(1, int(spans.lengths.max(initial=0)), spans.width)[0]
+    _copy_complete(spans, mode, row, offsets, values, lengths)
+    return Spans(frozen(values), spans.width, frozen(offsets[:-1]), frozen(lengths), spans.entries)
+
+
 def normalized(series: Array, mode: int) -> Array:
     """One series (elements by channels) normalised over its complete elements. The others become gaps."""
-    kept = ~np.isnan(series).any(axis=1)
-    values, out = np.ascontiguousarray(series[kept]).reshape(-1), np.full(series.shape, np.nan)
-    if count := int(kept.sum()):
-        zero, length = np.array([0]), np.array([count])
-        for array in (values, zero, length):
-            array.setflags(write=False)
-        row = staged(Spans(values, series.shape[1], zero, length, zero), mode)
-        out[kept] = row.reshape(series.shape[1], -1)[:, :count].T
+    zero, out = frozen(np.array([0])), np.full(series.shape, np.nan)
+    kept = without_gaps(
+        Spans(frozen(series.reshape(-1)), series.shape[1], zero, frozen(zero + len(series)), zero), mode
+    )
+    out[~np.isnan(series).any(axis=1)] = kept.values.reshape(series.shape)[: kept.lengths[0]]
     return out
+
+
+@kernel
+def _copy_complete(spans: Spans, mode: int, room: Array, offsets: Array, out: Array, lengths: Array) -> None:
+    width = spans.width
+    for i in range(len(lengths)):
+        length, stride = spans.lengths[i], -(-spans.lengths[i] // LANES) * LANES
+        row, source, target = room[: width * stride], spans.values[spans.starts[i] * width :], out[offsets[i] * width :]
+        stage(spans.values, width, spans.starts[i], length, mode, row)
+        if has_gap(row):
+            length = 0
+            for t in range(spans.lengths[i]):
+                check = 0.0
+                for channel in range(width):
+                    row[channel * stride + length] = source[t * width + channel]
+                    check += source[t * width + channel]
+                length += not np.isnan(check)
+            if length and mode != NONE:
+                normalize(row, width, length, mode)
+        lengths[i] = length
+        if width == 1:
+            for t in range(np.uint64(length)):
+                target[t] = row[t]
+        else:
+            for t in range(length):
+                for channel in range(width):
+                    target[t * width + channel] = row[channel * stride + t]
 
 
 @kernel
@@ -64,6 +98,13 @@ def _stage_all(spans: Spans, mode: int, out: Array) -> None:
 def stage(values: Array, width: int, start: int, length: int, mode: int, row: Array) -> None:
     """Fill `row` with one span, normalised. A span with a gap is left as it is, but for `has_gap`'s mark."""
     stride = len(row) // width
+    if mode == ONE_HOT:
+        for t in range(0, len(row), LANES):
+            store(row, t, splat(0.0, LANES))
+        for t in range(length):
+            if values[start + t] < width:
+                row[np.int64(values[start + t]) * stride + t] = 1.0
+        return
     if width == 1:
         check = splat(0.0, LANES)
         last = (length - 1) // LANES * LANES

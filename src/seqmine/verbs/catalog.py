@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from seqmine.verbs.aligning import align
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
@@ -11,5 +12,5 @@ from seqmine.verbs.searching import find, search
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at data": (info,),
     "Search": (search, find, pairs, Index),
-    "Compare": (distance, distances),
+    "Compare": (align, distance, distances),
 }

@@ -1,7 +1,7 @@
-"""Checks on lengths that several verbs make."""
+"""Checks that several verbs make."""
 
 from seqmine.data.sequences import Sequences
-from seqmine.errors import InputError, quote
+from seqmine.errors import InputError, option, quote
 
 
 def check_one_length(data: Sequences, who: str, remedy: str) -> None:
@@ -19,3 +19,8 @@ def check_some_as_long(data: Sequences, length: int, what: str) -> None:
             f"{what} has {length:,} points, but the longest sequence in {data.source.name} has {longest:,}. "
             "Make it shorter, or check that the data was read the right way round."
         )
+
+
+def check_normalize(data: Sequences, normalize: str) -> None:
+    if data.kind != "numbers" and normalize != "none":
+        raise InputError(f"{option('normalize')} applies to numbers, and {data.source.name} holds {data.kind}.")

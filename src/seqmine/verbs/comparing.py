@@ -1,4 +1,4 @@
-"""What the verbs that compare sequences share: choosing the measure, checking lengths, and reading `within`."""
+"""What the verbs that compare sequences share: choosing the measure, checking lengths, and reading the limits."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ import numpy as np
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, option, quote
-from seqmine.measures.catalog import measure_for
+from seqmine.measures.catalog import MeasureLike, measure_for
 from seqmine.measures.measure import Comparison, Measure
-from seqmine.transforms.normalizing import MODES, Normalize
-from seqmine.verbs.checks import check_one_length
+from seqmine.transforms.normalizing import MODES
+from seqmine.verbs.checks import check_normalize, check_one_length
 
 if TYPE_CHECKING:
     from seqmine.measures.comparer import Comparer
@@ -37,7 +37,7 @@ class Job:
     comparer: Comparer
     data: Sequences
     queries: Sequences
-    normalize: Normalize
+    normalize: str
 
     @classmethod
     def of(
@@ -45,27 +45,38 @@ class Job:
         queries: Sequences,
         data: Sequences,
         index: TransformIndex | None,
-        measure: Measure | str | None,
-        normalize: Normalize | None,
+        measure: MeasureLike | None,
+        normalize: Any,
         min_overlap: float,
+        population: tuple[Sequences, ...] | None = None,
     ) -> Job:
-        chosen = measure_for(data, measure)
-        if normalize is None:
-            normalize = list(MODES)[0 if index is None else index.projection.mode]  # type: ignore[assignment]
-        assert normalize is not None
-        return cls(chosen, chosen.comparer(Comparison(queries, data, normalize, min_overlap)), data, queries, normalize)
+        normalize = normalize or ("none" if index is None else index.normalize)
+        check_normalize(data, normalize)
+        comparison = Comparison(queries, data, population or (data,), normalize, min_overlap)
+        chosen = measure_for(data, measure).suited(comparison)
+        return cls(chosen, chosen.comparer(comparison), data, queries, normalize)
 
     @property
     def settings(self) -> dict[str, Any]:
         return {"measure": self.measure, "normalize": self.normalize}
 
-    def describe(self) -> str:
-        return self.measure.name + ("" if self.normalize == "none" else f", {self.normalize}")
+    @property
+    def quantity(self) -> str:
+        return "score" if self.measure.is_score else "distance"
 
-    def check_lengths(self, remedy: str) -> None:
+    def reported(self, distances: Any) -> Any:
+        """Below the verbs lower is always closer, so a score is negated there."""
+        return 0.0 - distances if self.measure.is_score else distances
+
+    def describe(self) -> str:
+        return self.measure.describe() + ("" if self.normalize == "none" else f", {self.normalize}")
+
+    def check_lengths(self, *, searching: bool = False) -> None:
         """Whole sequences are to be compared, so refuse lengths that differ if the measure cannot take them."""
         if not self.measure.same_length:
             return
+        remedy = f"Use {option('measure', 'dtw' if self.data.kind == 'numbers' else 'edit')}"
+        remedy += ", or to look inside longer sequences use find." if searching else "."
         for side in (self.data, self.queries):
             check_one_length(side, self.measure.name, remedy)
         if self.queries.common_length != self.data.common_length:
@@ -75,17 +86,31 @@ class Job:
                 f"{self.data.common_length:,}. {remedy}"
             )
 
-    def goal(self, k: int | None, within: float | str | None, most: int, skips: Integers, max_matches: int) -> Goal:
-        """With neither `k` nor `within`, the ten nearest. There are at most `most` matches for a query."""
+    def goal(
+        self,
+        k: int | None,
+        within: float | str | None,
+        min_score: float | None,
+        most: int,
+        skips: Integers,
+        max_matches: int,
+    ) -> Goal:
+        """With no `k` and no limit, the ten nearest. There are at most `most` matches for a query."""
         from seqmine.retrieval.collecting import Goal
 
-        k = k or (_USUAL_K if within is None else 0)
-        return Goal(min(k, max(most, 1)), self._limits(within), skips, max_matches)
+        right, wrong = ("min_score", "within") if self.measure.is_score else ("within", "min_score")
+        if (within if self.measure.is_score else min_score) is not None:
+            raise InputError(
+                f"{self.measure.name} gives a {self.quantity}, so use {option(right)}, not {option(wrong)}."
+            )
+        limits = self._limits(within) if min_score is None else np.full(len(self.queries), -min_score)
+        k = k or (_USUAL_K if within is None and min_score is None else 0)
+        return Goal(min(k, max(most, 1)), limits, skips, max_matches)
 
     def _limits(self, within: float | str | None) -> Floats:
         share = isinstance(within, str) and within.strip().endswith("%")
         number = inf if within is None else -1.0
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             if isinstance(within, str | Real) and not isinstance(within, bool):
                 number = float(within.strip().removesuffix("%") if isinstance(within, str) else within)
         if not number >= 0:
@@ -95,8 +120,10 @@ class Job:
             )
         if not share or number == inf:
             return np.full(len(self.queries), number)
-        if (power := self.measure.power) is None:
-            raise InputError(f"Energy has no meaning under {self.measure.name}. Give {option('within')} a distance.")
+        if (power := self.measure.power) is None or self.data.kind != "numbers":
+            raise InputError(
+                f"Energy has no meaning here. Give {option('within')} a distance under {self.measure.name}."
+            )
         return np.array([(number * self._energy(row, power) / 100) ** (1 / power) for row in range(len(self.queries))])
 
     def _energy(self, row: int, power: int) -> float:
@@ -106,20 +133,22 @@ class Job:
         return float((np.abs(kept) ** power).sum() * (len(series) / max(len(kept), 1)))
 
     def shown(self, side: Sequences, row: int, start: int = 0, end: int | None = None) -> Floats:
-        """A sequence or a stretch of it, normalised, as elements by channels."""
+        """A sequence of numbers or a stretch of it, normalised, as elements by channels."""
         from seqmine.transforms.staging import normalized
 
         return normalized(side.values[side.offsets[row] : side.offsets[row + 1]][start:end], MODES[self.normalize])
 
     def stats(self, found: Found) -> dict[str, Any]:
-        return {"method": found.method, "compared": found.compared, "not_comparable": found.incomparable}
+        work = {"method": found.method, "compared": found.compared, "not_comparable": found.incomparable}
+        return work | self.comparer.stats()
 
     def left_out(self, incomparable: int, noun: str) -> str:
-        """A sentence on the pairs that gaps ruled out, if there were any."""
-        if not incomparable:
-            return ""
-        share = f"{self.comparer.comparison.min_overlap * 100:g}%"
-        return (
-            f" {counted(incomparable, noun)} not comparable, with under {share} of positions in common"
-            f" (see {option('min_overlap')})."
-        )
+        """A sentence on the pairs that could not be compared and the letters that were not known, if there were any."""
+        notes = ""
+        if incomparable:
+            share = f"{self.comparer.comparison.min_overlap * 100:g}%"
+            cause = f", with under {share} of positions in common (see {option('min_overlap')})"
+            notes += f" {counted(incomparable, noun)} not comparable{cause * self.measure.same_length}."
+        if unknown := self.comparer.stats().get("unknown_letters"):
+            notes += f" {counted(unknown, 'letter')} not in the matrix, and scored as unknown."
+        return notes

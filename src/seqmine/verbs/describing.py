@@ -14,7 +14,7 @@ from seqmine.verbs.drawing import axis_of, channel_panels
 from seqmine.verbs.index import opened
 from seqmine.verbs.verb import verb
 
-_SERIES_SHOWN, _SYMBOLS_SHOWN, _PREVIEWED = 10, 30, 5
+_SERIES_SHOWN, _SYMBOLS_SHOWN = 10, 30
 
 
 @verb
@@ -62,7 +62,7 @@ def _table(data: Sequences) -> Any:
     if data.times is not None and data.lengths.all():
         columns["start_time"] = data.time_column(rows, np.zeros_like(rows))
         columns["last_time"] = data.time_column(rows, data.lengths - 1)
-    columns |= _ranges(data) if data.kind == "numbers" else {"preview": _previews(data)}
+    columns |= _ranges(data) if data.kind == "numbers" else {"preview": data.texts(data.offsets[:-1], data.lengths)}
     attributes = [] if data.attributes is None else data.attributes.iter_columns()
     return pl.DataFrame(columns | {a.name: a for a in attributes if a.name not in columns}, nan_to_null=True)
 
@@ -80,18 +80,6 @@ def _ranges(data: Sequences) -> dict[str, Any]:
         "mean": sums / np.where(counts, counts, np.nan),
         "max": np.fmax.reduceat(values, starts),
     }
-
-
-def _previews(data: Sequences) -> list[str]:
-    assert data.alphabet is not None
-    letters = data.kind == "symbols" and all(len(symbol) == 1 for symbol in data.alphabet.symbols)
-    most, rows = 40 if letters else _PREVIEWED, np.arange(len(data))
-    heads = data.cut(rows, np.zeros_like(rows), np.minimum(data.lengths, most))
-    return [
-        ("" if letters else " -> ").join(e if isinstance(e, str) else " + ".join(e) for e in head)
-        + "…" * int(length > most)
-        for head, length in zip(heads, data.lengths, strict=True)
-    ]
 
 
 def _figure(data: Sequences) -> Any:

@@ -23,6 +23,15 @@ def axis_of(data: Sequences, length: int, *, row: int | None = None, shared: boo
     return times.values, "" if times.dated else "time"
 
 
+def symbols_of(data: Sequences, row: int, start: int = 0, end: int | None = None) -> list[str]:
+    """The start of a sequence of symbols or itemsets, or of a stretch of one, with each element as text."""
+    elements = range(data.offsets[row], data.offsets[row + 1])[start:end][:1000]
+    return [
+        e if isinstance(e, str) else " + ".join(e)
+        for e in data.stretch(elements.start, max(elements.stop, elements.start))
+    ]
+
+
 def value_title(normalize: str) -> str:
     return {"none": "value", "shift": "value less its mean", "zscore": "z-score"}[normalize]
 

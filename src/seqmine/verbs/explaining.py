@@ -16,6 +16,7 @@ from seqmine.results.figures import Curve, Panel, panels_figure
 from seqmine.results.result import Result
 from seqmine.retrieval.filtering import filtered
 from seqmine.retrieval.indexing import TransformIndex, projection_for
+from seqmine.retrieval.subsequences import own_zone
 from seqmine.transforms.bases import Transform
 from seqmine.transforms.projecting import Projection
 from seqmine.verbs.matching import Matching, place_columns
@@ -31,23 +32,28 @@ def explained(matching: Matching, summary: str, stats: dict[str, Any], index: Tr
     names = sorted(get_args(Transform), key=lambda name: name != own.transform)
     projections = [replace(own, transform=name, most=max(own.size, _SIZES[-1])) for name in names]
     entries = ranges(*all_windows(job.data, own.length)) if matching.windows else np.arange(len(job.data))
-    parts, totals = [], [np.zeros(projection.size, np.int64) for projection in projections]
+    parts, count, totals = [], 0, [np.zeros(projection.size, np.int64) for projection in projections]
     with Task("Explaining", len(job.queries)) as task:
         for query, (skip, limit) in enumerate(zip(matching.goal.skips, matching.goal.limits, strict=True)):
             task.step(1)
+            skip = own_zone(skip) if matching.windows else skip
             distances = matches.distances[slice(*matches.queries.searchsorted([query, query + 1]))]
             tolerance = distances[-1] if 0 < matching.goal.k == len(distances) else limit
             if not len(others := entries[(entries < skip[0]) | (entries >= skip[1])]):
                 raise InputError("There is nothing to explain, since the data holds only the query.")
             one, spans = whole(job.queries, np.array([query])), matching.spans(np.full(len(others), query), others)
             passed = filtered(job.comparer, one, spans, tolerance, projections, own.size)
-            columns = matching.places(np.full(len(passed.entries), query), passed.entries) | {
+            columns = matching.columns(
+                np.full(len(passed.entries), query),
+                passed.entries,
+                np.full(len(passed.entries), own.length) if matching.windows else None,
+            ) | {
                 "index_distance": passed.index_distances,
                 "distance": passed.distances,
                 "false_positive": passed.distances > tolerance,
             }
             parts.append(pl.DataFrame(columns).sort("distance", maintain_order=True))
-            matching.goal.check_room(sum(map(len, parts)))
+            matching.goal.check_room(count := count + len(passed.entries))
             totals = [total + more for total, more in zip(totals, passed.false_positives, strict=True)]
     candidates = pl.concat(parts)
     by_size = pl.DataFrame(
@@ -94,7 +100,17 @@ def coefficient_table(data: Sequences, spans: Spans, projection: Projection, win
 
     run_blocks(work, slices(0, len(values), projection.block_size), "Transforming")
     columns = place_columns(data, spans.entries, spans.lengths if windows else None)
-    return pl.DataFrame(columns | dict(zip(projection.names(data.channels), values.T, strict=True)), nan_to_null=True)
+    return pl.DataFrame(
+        columns
+        | dict(
+            zip(
+                projection.names(data.channels if data.alphabet is None else data.alphabet.symbols),
+                values.T,
+                strict=True,
+            )
+        ),
+        nan_to_null=True,
+    )
 
 
 def _projection(matching: Matching, index: TransformIndex | None) -> Projection:
@@ -103,7 +119,7 @@ def _projection(matching: Matching, index: TransformIndex | None) -> Projection:
         raise InputError(f"{option('explain')} shows what an index sees, and no index serves {job.measure.name}.")
     if job.queries.missing or job.queries.common_length is None:
         raise InputError(f"{option('explain')} needs queries of one length and without gaps, as an index does.")
-    transform, size = ("cosine", None) if index is None else (index.projection.transform, index.projection.most)
+    transform, size = (None, None) if index is None else (index.projection.transform, index.projection.most)
     return projection_for(job.data, transform, size, job.normalize, job.queries.common_length)
 
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from seqmine.data.sequences import Sequences, Source
 from seqmine.errors import InputError, counted, option, printable
+from seqmine.files import expanded
 from seqmine.io import store
 from seqmine.io.reading import Data, read, unreadable
 from seqmine.signatures import Between, Count
 from seqmine.transforms.bases import LARGEST_SIZE, Transform
-from seqmine.transforms.normalizing import MODES, Normalize
-from seqmine.verbs.checks import check_one_length, check_some_as_long
+from seqmine.transforms.normalizing import Normalize
+from seqmine.verbs.checks import check_normalize, check_one_length, check_some_as_long
 from seqmine.verbs.verb import verb
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ Size = Annotated[int, Between(1, LARGEST_SIZE)]
 class Index:
     """Prepare data for many searches. `search`, `find` and `pairs` take an index in place of the data.
 
-    The answers are exactly those of a scan. An index keeps the data itself without copying it, so do not change an
+    It serves the euclidean distance on numbers, and hamming on symbols. The answers are exactly those of a scan. An index keeps the data itself without copying it, so do not change an
     array while an index on it is in use.
 
     >>> index = Index(sm.sample("walks"), normalize="zscore")
@@ -36,8 +37,9 @@ class Index:
     'index'
 
     Args:
-        data: A file of numbers, or anything else that `read` takes.
-        transform: The transform whose first coefficients stand for a sequence.
+        data: A file of numbers or symbols, or anything else that `read` takes.
+        transform: The transform whose first coefficients stand for a sequence. The default is cosine, or for
+            symbols walsh.
         size: How many coefficients to keep. By default 32, or more for noisy data or many channels.
         normalize: How searches will normalise: not at all, by subtracting the mean, or to z-scores.
         window: Index every stretch of this many points, for `find`, instead of whole sequences.
@@ -53,7 +55,7 @@ class Index:
         self,
         data: Data,
         *,
-        transform: Transform = "cosine",
+        transform: Transform | None = None,
         size: Size | None = None,
         normalize: Normalize = "none",
         window: Count | None = None,
@@ -62,8 +64,9 @@ class Index:
         from seqmine.retrieval.indexing import build_index
 
         sequences, _ = opened(data)
-        if sequences.kind != "numbers":
-            raise InputError(f"An index takes numbers, and {sequences.source.name} holds {sequences.kind}.")
+        if sequences.kind == "itemsets" or not sequences.values.size:
+            raise InputError(f"An index takes numbers or symbols, and {sequences.source.name} holds none.")
+        check_normalize(sequences, normalize)
         if window is None:
             check_one_length(sequences, "An index of whole sequences", f"Pass {option('window')} to index stretches.")
         else:
@@ -85,7 +88,7 @@ class Index:
 
     @property
     def normalize(self) -> str:
-        return list(MODES)[self._index.projection.mode]
+        return self._index.normalize
 
     @property
     def window(self) -> int | None:
@@ -131,7 +134,7 @@ def load(path: str | os.PathLike[str], *, verify: bool = True) -> Index:
     from seqmine.retrieval.tree import Tree
     from seqmine.transforms.projecting import Projection
 
-    file = Path(path).expanduser()
+    file = expanded(path)
     try:
         facts, arrays = store.load(file, unchecked=() if verify else ("values",))
     except OSError as error:
@@ -148,6 +151,6 @@ def load(path: str | os.PathLike[str], *, verify: bool = True) -> Index:
 
 def opened(data: Data) -> tuple[Sequences, TransformIndex | None]:
     """The sequences behind a verb's first argument, and the index if it is one."""
-    if isinstance(data, str | os.PathLike) and store.is_store(Path(data).expanduser()):
+    if isinstance(data, str | os.PathLike) and store.is_store(expanded(data)):
         data = load(data)
     return (data.data, data._index) if isinstance(data, Index) else (read(data), None)

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from seqmine.data.ragged import Floats, Integers, part_of
+from seqmine.data.ragged import Integers, part_of
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.data.spans import Spans, part, whole
+from seqmine.measures.comparer import Occurrences
 from seqmine.results.figures import Curve, Panel, panels_figure
 from seqmine.results.result import Result
+from seqmine.results.strips import strips_figure
 from seqmine.retrieval.collecting import Goal
 from seqmine.retrieval.indexing import TransformIndex
 from seqmine.retrieval.nearest import Found
 from seqmine.verbs.comparing import Job
-from seqmine.verbs.drawing import CHANNELS_SHOWN, axis_of, channel_panels, value_title
+from seqmine.verbs.drawing import CHANNELS_SHOWN, axis_of, channel_panels, symbols_of, value_title
 from seqmine.verbs.queries import Wanted
 
 _QUERIES_SHOWN, _MATCHES_SHOWN, _MATCHES_MARKED, _SERIES_SHOWN = 4, 10, 200, 3
@@ -38,7 +40,12 @@ class Matching:
     asked: Wanted
     goal: Goal
     found: Found
-    windows: bool
+    places: Occurrences | None
+
+    @property
+    def windows(self) -> bool:
+        """Whether the matches are stretches of the data, which `places` then has, and not whole sequences."""
+        return self.places is not None
 
     def result(self, summary: str, stats: dict[str, Any], explain: bool, index: TransformIndex | None) -> Result:
         # The table is made now, since an array that the data wraps may be changed later.
@@ -52,8 +59,7 @@ class Matching:
         result.settings = self.job.settings
         return result
 
-    def places(self, queries: Integers, entries: Integers) -> dict[str, Any]:
-        lengths = self.job.queries.lengths[queries] if self.windows else None
+    def columns(self, queries: Integers, entries: Integers, lengths: Integers | None) -> dict[str, Any]:
         return {"query": self.job.queries.id_column(queries)} | place_columns(self.job.data, entries, lengths)
 
     def spans(self, queries: Integers, entries: Integers) -> Spans:
@@ -64,16 +70,23 @@ class Matching:
         return Spans(data.values.reshape(-1), data.width, starts, frozen(self.job.queries.lengths[queries]), starts)
 
     @cached_property
-    def details(self) -> dict[str, Floats]:
+    def details(self) -> dict[str, Any]:
         queries, entries, _ = self.found.matches
         if not self.job.comparer.has_details:
             return {}
+        if self.places is not None and self.job.comparer.longest_match(whole(self.job.queries)):
+            return {"strand": np.where(self.places.reverse, "-", "+")}
         return self.job.comparer.details(part(whole(self.job.queries), queries), self.spans(queries, entries))
 
     @cached_property
     def table(self) -> pl.DataFrame:
         data, (queries, entries, distances) = self.job.data, self.found.matches
-        columns: dict[str, Any] = self.places(queries, entries) | {"distance": distances} | self.details
+        lengths = None if self.places is None else self.places.ends - self.places.starts
+        columns = (
+            self.columns(queries, entries, lengths) | {self.job.quantity: self.job.reported(distances)} | self.details
+        )
+        if lengths is not None and data.kind != "numbers":
+            columns["match"] = data.texts(entries, lengths)
         if self.windows and data.times is not None:
             columns["start_time"] = data.time_column(columns["row"], columns["start"])
             columns["last_time"] = data.time_column(columns["row"], columns["end"] - 1)
@@ -83,31 +96,45 @@ class Matching:
         """The matches over the query and, for windows, where they lie."""
         job, count = self.job, len(self.job.queries)
         shown = range(min(count, _QUERIES_SHOWN if job.data.width == 1 and not self.windows else 1))
-        panels = [panel for query in shown for panel in self.overlay(query)]
-        if self.windows:
-            panels = self._places_panels() + panels
         notes = [job.describe()]
         if count > len(shown):
             notes.append(f"first {len(shown)} of {count:,} queries")
         if (most := int(np.bincount(self.found.matches.queries, minlength=1)[: len(shown)].max())) > _MATCHES_SHOWN:
-            notes.append(f"best {_MATCHES_SHOWN} of {most:,} matches overlaid")
+            notes.append(f"best {_MATCHES_SHOWN} of {most:,} matches shown")
         if job.data.width > CHANNELS_SHOWN:
             notes.append(f"first {CHANNELS_SHOWN} of {job.data.width} channels")
         what = "Stretches" if self.windows else "Sequences"
-        return panels_figure(
-            panels, f"{what} most like {self.asked.describe()}", " · ".join([job.data.source.name, *notes])
-        )
+        titles = f"{what} most like {self.asked.describe()}", " · ".join([job.data.source.name, *notes])
+        if job.data.kind != "numbers":
+            return strips_figure([row for query in shown for row in self._strips(query)][:-1], "position", *titles)
+        panels = [panel for query in shown for panel in self._overlay(query)]
+        return panels_figure(self._places_panels() + panels if self.windows else panels, *titles)
 
-    def overlay(self, query: int) -> list[Panel]:
-        job, matches = self.job, np.flatnonzero(self.found.matches.queries == query)[:_MATCHES_SHOWN]
-        name = job.queries.id(query) if self.asked.rows is not None or job.queries.names is not None else "query"
+    def _best(self, query: int) -> tuple[str, Integers]:
+        """A query's name, and the rows of its best matches."""
+        named = self.asked.rows is not None or self.job.queries.names is not None
+        rows = np.flatnonzero(self.found.matches.queries == query)[:_MATCHES_SHOWN]
+        return self.job.queries.id(query) if named else "query", rows
+
+    def _strips(self, query: int) -> list[tuple[str, list[str]]]:
+        name, rows = self._best(query)
+        matches = [
+            (self.label(match), symbols_of(self.job.data, match["row"], match.get("start", 0), match.get("end")))
+            for match in self.table[rows].iter_rows(named=True)
+        ]
+        return [(name, symbols_of(self.job.queries, query)), *matches, ("", [])]
+
+    def _overlay(self, query: int) -> list[Panel]:
+        job, (name, matches) = self.job, self._best(query)
         series = job.shown(job.queries, query)
-        x, x_title = axis_of(job.data, len(series), shared=not self.windows)
+        # Dates can be shown only if the query and its matches all lie on the data's one time axis.
+        dated = not self.windows and len(series) == job.data.common_length
+        x, x_title = axis_of(job.data, len(series), shared=dated)
         curves = [Curve(name, x, series, lead=True)]
         for rank, (number, match) in enumerate(zip(matches, self.table[matches].iter_rows(named=True), strict=True)):
             series = job.shown(job.data, match["row"], match.get("start", 0), match.get("end"))
             series = job.comparer.fitted(series, {name: column[number] for name, column in self.details.items()})
-            x = axis_of(job.data, len(series), shared=not self.windows)[0]
+            x = axis_of(job.data, len(series), shared=dated)[0]
             curves.append(Curve(self.label(match), x, series, colour=rank))
         title = f"Query {name}" if len(job.queries) > 1 else "Matches over the query" if self.windows else ""
         return channel_panels(job.data, curves, title, x_title, value_title(job.normalize))
@@ -115,8 +142,9 @@ class Matching:
     def label(self, match: dict[str, Any]) -> str:
         when = f"{match.get('start_time', match['start'])}" if self.windows else ""
         when = when.rstrip("0") if "." in when and ":" in when else when
-        who = match["id"] if len(self.job.data) > 1 or not when else ""
-        return f"{who} {when}".strip() + f" ({match['distance']:.4g})"
+        when += " reverse" * (match.get("strand") == "-")
+        who = match["id"] if len(self.job.data) > 1 or not self.windows else ""
+        return f"{who} {when.strip()}".strip() + f" ({match[self.job.quantity]:.4g})"
 
     def _places_panels(self) -> list[Panel]:
         """The first query's own sequence and those of its best matches, with the stretches marked."""

@@ -8,18 +8,18 @@ from seqmine.data.ragged import Floats
 from seqmine.data.spans import whole
 from seqmine.errors import InputError, LimitError, counted, option
 from seqmine.io.reading import Data
-from seqmine.measures.measure import Measure
+from seqmine.measures.catalog import MeasureLike
 from seqmine.results.figures import Curve, heatmap_figure, panels_figure
 from seqmine.results.result import Result
-from seqmine.signatures import Count, Share
+from seqmine.results.strips import strips_figure
+from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
 from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job
-from seqmine.verbs.drawing import axis_of, channel_panels, value_title
+from seqmine.verbs.drawing import axis_of, channel_panels, symbols_of, value_title
 from seqmine.verbs.index import opened
-from seqmine.verbs.queries import Query, aligned_with, read_query
+from seqmine.verbs.queries import Query, aligned_with, read_pair
 from seqmine.verbs.verb import verb
 
-_UNEQUAL = "Cut or resample them to one length."
 _PAIRS_SHOWN, _ROWS_SHOWN = 4, 600
 _SURELY_FITS = 1 << 24
 
@@ -29,8 +29,9 @@ def pairs(
     data: Data,
     *,
     within: float | None = None,
+    min_score: Score | None = None,
     k: Count | None = None,
-    measure: Measure | str | None = None,
+    measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
     min_overlap: Share = MIN_OVERLAP,
     max_matches: Count = MAX_MATCHES,
@@ -47,8 +48,9 @@ def pairs(
     Args:
         data: The sequences: a file, an index, or anything else that `read` takes.
         within: The greatest distance.
+        min_score: Under a measure that gives a score, the least that counts.
         k: How many of the closest pairs to return. The default is ten, or all that are `within`.
-        measure: How to compare two sequences. The default for numbers is euclidean.
+        measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
         min_overlap: The least share of positions that both sides must have, where there are gaps.
         max_matches: Refuse a result with more rows than this.
@@ -64,13 +66,15 @@ def pairs(
 
     sequences, index = opened(data)
     job = Job.of(sequences, sequences, index, measure, normalize, min_overlap)
-    job.check_lengths(_UNEQUAL)
+    job.check_lengths()
     rows = np.arange(len(sequences))
     skips = np.stack([np.zeros_like(rows) if job.measure.symmetric else rows, rows + 1], axis=1)
-    found = close_pairs(job.measure, job.comparer, job.goal(k, within, len(rows) ** 2, skips, max_matches), index)
+    found = close_pairs(
+        job.measure, job.comparer, job.goal(k, within, min_score, len(rows) ** 2, skips, max_matches), index
+    )
     a, b, gaps = found.matches
     details = job.comparer.details(whole(sequences, a), whole(sequences, b)) if job.comparer.has_details else {}
-    columns = {"id_a": sequences.id_column(a), "id_b": sequences.id_column(b), "distance": gaps}
+    columns = {"id_a": sequences.id_column(a), "id_b": sequences.id_column(b), job.quantity: job.reported(gaps)}
     table = pl.DataFrame(columns | details | {"row_a": a, "row_b": b})
     summary = f"{counted(len(a), 'pair')} among {counted(len(rows), 'sequence')} ({job.describe()})."
     summary += job.left_out(found.incomparable, "pair")
@@ -84,7 +88,7 @@ def distances(
     data: Data,
     other: Data = None,
     *,
-    measure: Measure | str | None = None,
+    measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
     min_overlap: Share = MIN_OVERLAP,
     max_cells: Count | None = None,
@@ -93,7 +97,7 @@ def distances(
     """How far is every sequence from every other?
 
     The result's `matrix` is a NumPy array, with NaN for a pair that gaps leave not comparable. Its table has the same
-    numbers, with ids.
+    numbers, with ids. A measure that gives scores gives them here too.
 
     >>> distances([[0, 0], [3, 4]]).matrix.tolist()
     [[0.0, 5.0], [5.0, 0.0]]
@@ -101,7 +105,7 @@ def distances(
     Args:
         data: The sequences of the rows: a file, or anything else that `read` takes.
         other: The sequences of the columns. By default, the same ones.
-        measure: How to compare two sequences. The default for numbers is euclidean.
+        measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
         min_overlap: The least share of positions that both sides must have, where there are gaps.
         max_cells: Refuse a larger matrix. By default, one that would take over half of the free memory.
@@ -115,17 +119,21 @@ def distances(
 
     rows, index = opened(data)
     columns = rows if other is None else aligned_with(rows, opened(other)[0])
-    job = Job.of(rows, columns, index, measure, normalize, min_overlap)
-    job.check_lengths(_UNEQUAL)
+    job = Job.of(rows, columns, index, measure, normalize, min_overlap, (rows,))
+    job.check_lengths()
     _check_cells(len(rows), len(columns), max_cells)
     values = matrix(job.comparer, whole(rows), whole(columns), half=other is None and job.measure.symmetric)
-    incomparable = int(np.isnan(values).sum()) if rows.missing or columns.missing else 0
-    summary = f"{len(rows):,} by {len(columns):,} distances ({job.describe()})." + job.left_out(incomparable, "cell")
+    if job.measure.is_score:
+        np.subtract(0, values, out=values)
+    incomparable = int(np.isnan(values).sum()) if np.isnan(values.min()) else 0
+    summary = f"{len(rows):,} by {len(columns):,} {job.quantity}s ({job.describe()})." + job.left_out(
+        incomparable, "cell"
+    )
     result = Result(
         {"distances": lambda: _matrix_table(job, values)},
         lambda: _matrix_figure(job, values),
         summary,
-        {"compared": values.size, "not_comparable": incomparable},
+        {"compared": values.size, "not_comparable": incomparable} | job.comparer.stats(),
         matrix=values,
     )
     result.settings = job.settings
@@ -135,9 +143,9 @@ def distances(
 @verb
 def distance(
     a: Query,
-    b: Query,
+    b: Query = None,
     *,
-    measure: Measure | str | None = None,
+    measure: MeasureLike | None = None,
     normalize: Normalize = "none",
     min_overlap: Share = MIN_OVERLAP,
 ) -> float:
@@ -147,28 +155,22 @@ def distance(
     0.0
 
     Args:
-        a: One sequence. An array with two dimensions is time by channel.
+        a: One sequence, or a file with both. An array with two dimensions is time by channel.
         b: The other.
-        measure: How to compare them. The default for numbers is euclidean.
+        measure: How to compare them. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore).
         min_overlap: The least share of positions that both sides must have, where there are gaps.
 
     Examples:
         seqmine distance --text "0 0" "3 4" --measure manhattan
     """
-    first = read_query(a, None, "the first sequence")
-    second = aligned_with(first, read_query(b, None, "the second sequence"))
-    for side in (first, second):
-        if len(side) > 1:
-            raise InputError(
-                f"distance compares two sequences, but {side.source.name} has {len(side):,}. Use distances."
-            )
-    job = Job.of(first, second, None, measure, normalize, min_overlap)
-    job.check_lengths(_UNEQUAL)
+    first, second = read_pair(a, b, "distance")
+    job = Job.of(first, second, None, measure, normalize, min_overlap, (first, second))
+    job.check_lengths()
     value = float(job.comparer.grid(whole(first), whole(second), np.array([np.inf]))[0, 0])
     if np.isnan(value):
         raise InputError(f"Gaps leave these two without a distance:{job.left_out(1, 'pair')}")
-    return value
+    return float(job.reported(value))
 
 
 def _check_cells(height: int, width: int, most: int | None) -> None:
@@ -198,17 +200,25 @@ def _matrix_figure(job: Job, values: Floats) -> Any:
     shown = values[down, across]
     note = "" if shown.shape == values.shape else " · an even sample of {} by {}".format(*shown.shape)
     subtitle = f"{job.queries.source.name} · {job.describe()}{note}"
-    return heatmap_figure(shown, job.queries.ids[down], job.data.ids[across], "distance", "Distances", subtitle)
+    return heatmap_figure(
+        shown, job.queries.ids[down], job.data.ids[across], job.quantity, f"{job.quantity.capitalize()}s", subtitle
+    )
 
 
 def _pairs_figure(job: Job, table: Any) -> Any:
-    panels, data = [], job.data
+    data, panels = job.data, []
     shown = table.head(_PAIRS_SHOWN if data.width == 1 else 1)
+    subtitle = f"{data.source.name} · {job.describe()} · {len(shown)} of {counted(len(table), 'pair')}"
+    if data.kind != "numbers":
+        rows = []
+        for pair in shown.iter_rows(named=True):
+            names = pair["id_a"], f"{pair['id_b']} ({pair[job.quantity]:.4g})"
+            rows += [*zip(names, (symbols_of(data, pair[row]) for row in ("row_a", "row_b")), strict=True), ("", [])]
+        return strips_figure(rows[:-1], "position", "The closest pairs", subtitle)
     for pair in shown.iter_rows(named=True):
         sides = [job.shown(data, pair["row_a"]), job.comparer.fitted(job.shown(data, pair["row_b"]), pair)]
         axes = [axis_of(data, len(side), shared=True) for side in sides]
         curves = [Curve(pair[f"id_{'ab'[n]}"], axes[n][0], sides[n], colour=n) for n in range(2)]
-        title = f"{pair['id_a']} and {pair['id_b']} ({pair['distance']:.4g})"
+        title = f"{pair['id_a']} and {pair['id_b']} ({pair[job.quantity]:.4g})"
         panels += channel_panels(data, curves, title, axes[0][1], value_title(job.normalize), height=0.55)
-    subtitle = f"{data.source.name} · {job.describe()} · {len(shown)} of {counted(len(table), 'pair')}"
     return panels_figure(panels, "The closest pairs", subtitle)

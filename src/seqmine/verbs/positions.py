@@ -74,7 +74,7 @@ def _moment(name: str, value: Any, times: Times, date_format: str | None) -> Any
             value = parse_moment(value, date_format)
     elif isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]").item()
-    if not isinstance(value, date):
+    if not isinstance(value, date) or value != value:
         raise InputError(f"{option(name)} takes a position or a date, not {quote(value)}.")
     moment = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
     if moment.tzinfo is None and times.zone:

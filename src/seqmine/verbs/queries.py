@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -13,8 +13,9 @@ import numpy as np
 from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences, Source
 from seqmine.errors import InputError, counted, listing, option, quote
+from seqmine.files import exists, expanded
 from seqmine.io.objects import read_object
-from seqmine.io.reading import read
+from seqmine.io.reading import is_dated_series, read
 from seqmine.verbs.positions import stretch
 
 TYPED = "a sequence that may be typed out"
@@ -25,7 +26,7 @@ Ids = str | int | Sequence[str | int]
 Position = int | str | date
 Length = int | str | timedelta
 
-_SEPARATORS = re.compile(r"[,;\s]+")
+_SEPARATORS = re.compile(r" *[,;] *|\s+")
 
 
 class Typed(str):
@@ -39,11 +40,18 @@ class Wanted:
     sequences: Sequences
     rows: Integers | None = None
     starts: Integers | None = None
+    cut: bool = False
 
     def describe(self) -> str:
         if len(self.sequences) > 1:
-            return f"each of {len(self.sequences):,} queries"
-        return "the query" if self.rows is None else quote(self.sequences.id(0))
+            return f"{len(self.sequences):,} queries"
+        if self.rows is None or self.starts is None:
+            return "the query"
+        start, end = self.starts[0], self.starts[0] + self.sequences.lengths[0]
+        cut = f" {start:,} to {end:,}"
+        if (times := self.sequences.times) is not None and times.dated:
+            cut += " ({} to {})".format(*(str(time).removesuffix("000") for time in times.column([0, -1])))
+        return quote(self.sequences.id(0)) + cut * self.cut
 
 
 def wanted(
@@ -67,75 +75,159 @@ def wanted(
             f"Say what to look for: a query, or {option('like')} with one of the ids in {data.source.name} "
             f"({listing([data.id(row) for row in range(min(len(data), 4))])}{', …' if len(data) > 4 else ''})."
         )
-    ids = [data.id(0)] if like is None else [like] if np.ndim(like) == 0 else list(like)  # type: ignore[arg-type]
+    ids = (
+        [data.id(0)]
+        if like is None
+        else list(like)
+        if isinstance(like, Iterable) and not isinstance(like, str)
+        else [like]
+    )
     if not ids:
         raise InputError(f"{option('like')} is empty. Give at least one id.")
     rows = data.rows(ids)
     if not cuts:
         return Wanted(data.take(rows), rows, np.zeros_like(rows))
     starts, ends = np.array([stretch(data, row, start, end, length) for row in rows]).T
-    return Wanted(data.cut(rows, starts, ends), rows, starts)
+    return Wanted(data.cut(rows, starts, ends), rows, starts, cut=True)
 
 
 def read_query(query: Query, data: Sequences | None, name: str) -> Sequences:
     """Read values to compare with `data`, or with no data to go by, a single sequence."""
-    if isinstance(query, os.PathLike) or type(query).__name__ in ("DataFrame", "Sequences"):
+    if isinstance(query, os.PathLike) or type(query).__name__ in ("DataFrame", "Sequences") or is_dated_series(query):
         sequences = _read_table(query, data)
     else:
-        kind = None if data is None else data.kind
         if isinstance(query, str):
             query = [_typed(query, data, name)]
+        elif isinstance(query, np.ndarray) and query.ndim == 2 and _is_a_vector(query, data):
+            query = query.reshape(1, -1)
         elif _is_one_sequence(query, data):
             query = query[None] if isinstance(query, np.ndarray) else [query]
-        sequences = read_object(query, kind, Source(name))
+        sequences = read_object(query, None if data is None else data.kind, Source(name))
     return sequences if data is None else aligned_with(data, sequences)
 
 
+def read_pair(a: Query, b: Query, verb: str) -> tuple[Sequences, Sequences]:
+    """Two single sequences, or the two of one collection."""
+    if b is None:
+        both = read(a) if isinstance(a, os.PathLike | Sequences | dict) else None
+        if both is None or len(both) != 2:
+            raise InputError(f"{verb} needs two sequences: two arguments, or a file that holds exactly two.")
+        return both.take([0]), both.take([1])
+    names = "the first sequence", "the second sequence"
+    # One side may not tell its kind or its alphabet by itself, being empty or typed out, so the clearer is read first.
+    if _clarity(a) < _clarity(b):
+        second = read_query(b, None, names[1])
+        first = read_query(a, second, names[0])
+    else:
+        first = read_query(a, None, names[0])
+        second = aligned_with(first, read_query(b, None if first.kind == "numbers" else first, names[1]))
+    for side in (first, second):
+        if len(side) > 1:
+            raise InputError(
+                f"{verb} takes two sequences, but {side.source.name} has {len(side):,}. Use distances or search."
+            )
+    return first, second
+
+
+def _clarity(query: Query) -> int:
+    if isinstance(query, str):
+        return 1 + (" -> " in query) + (" + " in query)
+    return 0 if isinstance(query, list | tuple) and not query else 4
+
+
 def aligned_with(data: Sequences, other: Sequences) -> Sequences:
-    """`other`, checked to be of the data's kind, with its channels in the data's order."""
+    """`other`, checked to be of the data's kind, with its channels in the data's order and its symbols in its codes."""
     names = other.source.name, data.source.name
     if other.kind != data.kind:
         raise InputError(f"{names[0]} holds {other.kind}, but {names[1]} holds {data.kind}.")
+    if data.alphabet is not None:
+        return other if other.alphabet == data.alphabet else other.recoded(data.alphabet)
     if other.width != data.width:
         raise InputError(f"{names[0]} has {counted(other.width, 'channel')}, but {names[1]} has {data.width}.")
-    if other.channels != data.channels and sorted(other.channels) == sorted(data.channels):
-        order = [other.channels.index(channel) for channel in data.channels]
-        return replace(other, values=np.ascontiguousarray(other.values[:, order]), channels=data.channels)
-    return other
+    ours, theirs = ([channel.casefold() for channel in side.channels] for side in (data, other))
+    if ours == theirs or set(ours).isdisjoint(theirs):
+        return other
+    if sorted(ours) != sorted(theirs):
+        raise InputError(
+            f"{names[0]} has the channels {listing(other.channels)}, but {names[1]} has {listing(data.channels)}."
+        )
+    order = [theirs.index(channel) for channel in ours]
+    return replace(other, values=np.ascontiguousarray(other.values[:, order]), channels=data.channels)
 
 
 def _read_table(query: Any, data: Sequences | None) -> Sequences:
-    """A file that is clear by itself is read so. Otherwise it is taken to be laid out as the data's file was."""
-    if isinstance(query, Sequences) or data is None or not data.source.options:
+    """Read a query's file as the data's was read or by itself, whichever works.
+
+    The data's way comes first if it chose what to read, and last if it only settled a doubt that the query may not have.
+    """
+    if isinstance(query, Sequences) or data is None:
         return read(query)
-    with suppress(InputError):
-        if (sequences := read(query)).width == data.width and sequences.kind == data.kind:
-            return sequences
-    return read(query, **data.source.options)
+    shape = {"layout": "channels"} if data.width > 1 else {}
+    ways = [shape | dict(data.source.options), shape]
+    if not {"columns", "kind", "decimal", "date_format"} & data.source.options.keys():
+        ways.reverse()
+    for way in (*ways, {}):
+        with suppress(InputError):
+            return read(query, **way)
+    return read(query, **ways[0])
 
 
 def _typed(text: str, data: Sequences | None, name: str) -> Any:
-    if not isinstance(text, Typed) and os.path.isfile(text):  # noqa: PTH113 (a long sequence is not a valid path, and `Path` would raise)
+    """Numbers such as "1, 3, NA"; letters; or, as results print them, symbols and itemsets such as "a + b -> c"."""
+    if not isinstance(text, Typed) and exists(text) and expanded(text).is_file():
         raise InputError(
             f"{name}, {quote(text)}, names a file, but a bare string is a sequence. Wrap it in pathlib.Path to read "
             "the file, or in a list to mean the letters."
         )
-    words = _SEPARATORS.split(text.strip())
-    if data is None or data.kind == "numbers":
-        try:
-            if data is not None or len(words) > 1:
-                return [float(word) for word in words]
-        except ValueError:
-            if data is not None:
-                raise InputError(f'{name}, {quote(text)}, is not a list of numbers such as "1, 3, 2".') from None
-    return text
+    words = _SEPARATORS.split(text.strip().removeprefix("[").removesuffix("]").strip())
+    if data is None or data.alphabet is None:
+        with suppress(ValueError):
+            numbers = [np.nan if word.lower() in ("", "na", "none", "?") else float(word) for word in words]
+            if not np.isnan(numbers).all() and (data is not None or len(numbers) > 1):
+                return numbers
+        if data is not None:
+            raise InputError(f'{name}, {quote(text)}, is not a list of numbers such as "1, 3, 2".')
+    if (
+        data is not None
+        and data.alphabet is not None
+        and data.kind == "symbols"
+        and data.alphabet.letters
+        and " -> " not in text
+    ):
+        return "".join(text.split()) if data.alphabet.caseless else text
+    if data is None and " -> " not in text:
+        return text
+    known = {} if data is None or data.alphabet is None else data.alphabet.codes
+    separator = next((mark for mark in ("->", ",") if mark in text), None)
+    whole = text.strip() in known or (separator is None and " + " in text)
+    steps = [text.strip()] if whole else [step.strip() for step in text.split(separator)]
+    itemsets = " + " in text if data is None else data.kind == "itemsets"
+    return (
+        [[step] if step in known else [item.strip() for item in step.split("+")] for step in steps]
+        if itemsets
+        else steps
+    )
+
+
+def _is_a_vector(array: Any, data: Sequences | None) -> bool:
+    """Whether a single row or column can only sensibly be one series, and not channels or queries of one point."""
+    if data is None:
+        return len(array) == 1
+    return bool(array.shape[1] == data.width == 1 and data.common_length != 1 and data.kind == "numbers")
 
 
 def _is_one_sequence(query: Any, data: Sequences | None) -> bool:
     """Whether values are nested only as deeply as one of the data's sequences is."""
-    if data is None:
-        return True
+    if data is None or (data.alphabet is not None and isinstance(query, Sized) and not len(query)):
+        return not isinstance(query, dict)
+    if (
+        data.kind == "symbols"
+        and isinstance(query, list | tuple | np.ndarray)
+        and all(isinstance(s, str) for s in query)
+    ):
+        # Among letters, longer strings are sequences of their own.
+        return not (data.alphabet and data.alphabet.letters) or all(len(s) == 1 for s in query)
     depth = 0
-    while depth < 3 and not isinstance(query, str | dict) and hasattr(query, "__len__") and len(query):
-        query, depth = next(iter(query)), depth + 1
+    while depth < 3 and not isinstance(query, str | dict) and isinstance(query, Sized) and getattr(query, "ndim", 1):
+        query, depth = next(iter(query), None), depth + 1  # type: ignore[call-overload]
     return depth == (2 if data.width > 1 or data.kind == "itemsets" else 1)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from seqmine.data.spans import all_windows
+from seqmine.data.spans import whole
 from seqmine.errors import InputError, counted, option
 from seqmine.io.reading import Data
-from seqmine.measures.measure import Measure
+from seqmine.measures.catalog import MeasureLike
 from seqmine.results.result import Result
-from seqmine.signatures import Count, Share
+from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
 from seqmine.verbs.checks import check_some_as_long
 from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job
@@ -22,9 +22,12 @@ def search(
     query: Query = None,
     *,
     like: Ids | None = None,
+    start: Position | None = None,
+    end: Position | None = None,
     k: Count | None = None,
     within: float | str | None = None,
-    measure: Measure | str | None = None,
+    min_score: Score | None = None,
+    measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
     min_overlap: Share = MIN_OVERLAP,
     explain: bool = False,
@@ -42,9 +45,12 @@ def search(
         data: The sequences to search: a file, an index, or anything else that `read` takes.
         query: The sequence to look for, or several.
         like: Instead of a query, the id of a sequence in the data, or several. It is left out of its own results.
+        start: Use only the part of that sequence from this position or date.
+        end: Use only the part before this position or date.
         k: How many of the nearest to return for each query. The default is ten, or all that are `within`.
         within: The greatest distance, or a share of the query's energy such as "5%".
-        measure: How to compare two sequences. The default for numbers is euclidean.
+        min_score: Under a measure that gives a score, the least that counts.
+        measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
         min_overlap: The least share of positions that both sides must have, where there are gaps.
         explain: Also show what an index sees: its coefficients, its distances, and the false positives that each
@@ -61,18 +67,18 @@ def search(
     from seqmine.verbs.matching import Matching
 
     sequences, index = opened(data)
-    asked = wanted(sequences, query, like)
+    asked = wanted(sequences, query, like, start, end)
     job = Job.of(asked.sequences, sequences, index, measure, normalize, min_overlap)
-    job.check_lengths("To look for a shape inside longer sequences, use find.")
+    job.check_lengths(searching=True)
     skips = np.zeros((len(job.queries), 2), np.int64) if asked.rows is None else asked.rows[:, None] + np.arange(2)
-    goal = job.goal(k, within, len(sequences), skips, max_matches)
+    goal = job.goal(k, within, min_score, len(sequences), skips, max_matches)
     found = nearest(job.measure, job.comparer, goal, index)
     summary = (
         f"{counted(len(found.matches.entries), 'match', 'matches')} for {asked.describe()} among "
         f"{counted(len(sequences), 'sequence')} ({job.describe()})."
         + job.left_out(found.incomparable, "sequence" if len(job.queries) == 1 else "pair")
     )
-    return Matching(job, asked, goal, found, windows=False).result(summary, job.stats(found), explain, index)
+    return Matching(job, asked, goal, found, None).result(summary, job.stats(found), explain, index)
 
 
 @verb
@@ -86,17 +92,19 @@ def find(
     length: Length | None = None,
     k: Count | None = None,
     within: float | str | None = None,
-    measure: Measure | str | None = None,
+    min_score: Score | None = None,
+    measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
     min_overlap: Share = MIN_OVERLAP,
     explain: bool = False,
     max_matches: Count = MAX_MATCHES,
     threads: Count | None = None,
 ) -> Result:
-    """Where does this shape occur?
+    """Where does this shape or string occur?
 
     Matches come best first, and none overlaps a better one, or the query's own stretch, by more than half. Positions
     count from 0 and ends are exclusive. Data with times also gets the times of each match's first and last point.
+    Under edit and scoring a match may be longer or shorter than the query; under other measures it is as long.
 
     >>> found = find([0, 0, 1, 3, 2, 5, 4], [10, 30, 20], k=1, normalize="zscore")
     >>> found.table.select("start", "end", "distance").row(0)
@@ -112,7 +120,8 @@ def find(
         length: Instead of an end, how many points to cut, or a duration such as "30d". By default, the index's window.
         k: How many of the best to return for each query. The default is ten, or all that are `within`.
         within: The greatest distance, or a share of the query's energy such as "5%".
-        measure: How to compare the query with a stretch. The default for numbers is euclidean.
+        min_score: Under a measure that gives a score, the least that counts.
+        measure: How to compare the query with a stretch. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore each stretch's level (shift), or level and scale (zscore). The default is none, or that of the
             index.
         min_overlap: The least share of positions that both sides must have, where there are gaps.
@@ -125,8 +134,9 @@ def find(
         seqmine find sample:pulse --start 1130 --length 80 --normalize zscore --plot beats.html
         seqmine find sample:stocks --like AAPL --start 2018-10-01 --length 12w --normalize zscore
         seqmine find sample:stocks --text "3 2 1 2 3" --normalize zscore --k 3
+        seqmine find sample:dna --text GATTACA --within 1
     """
-    from seqmine.retrieval.subsequences import best_windows, zone_of
+    from seqmine.retrieval.subsequences import best_places
     from seqmine.verbs.matching import Matching
 
     sequences, index = opened(data)
@@ -135,26 +145,25 @@ def find(
     asked = wanted(sequences, query, like, start, end, length)
     job = Job.of(asked.sequences, sequences, index, measure, normalize, min_overlap)
     lengths = job.queries.lengths
-    check_some_as_long(sequences, int(lengths.max()), "The query")
-    skips = np.zeros((len(lengths), 2), np.int64)
+    if not lengths.all():
+        raise InputError("The query is empty. Give at least one element to look for.")
+    needed = 0 if job.comparer.longest_match(whole(job.queries)) else int(lengths.max())
+    check_some_as_long(sequences, needed, "The query")
+    own = np.zeros((len(lengths), 2), np.int64)
     if asked.rows is not None and asked.starts is not None:
-        if len(sequences) == 1 and lengths[0] == len(sequences.values):
+        if len(sequences) == 1 and lengths[0] == sequences.lengths[0]:
             raise InputError(f"The query is all of the data. Cut it with {option('start')} and {option('end')}.")
-        own = sequences.offsets[asked.rows] + asked.starts
-        skips = np.stack([own - zone_of(lengths) + 1, own + zone_of(lengths)], axis=1)
-    goal = job.goal(k, within, len(sequences.values), skips, max_matches)
-    found = best_windows(job.measure, job.comparer, goal, index)
-    short = len(sequences) - len(all_windows(sequences, int(lengths.max())).firsts)
-    cut = (
-        "" if asked.starts is None or len(lengths) > 1 else f" {asked.starts[0]:,} to {asked.starts[0] + lengths[0]:,}"
-    )
+        own = (sequences.offsets[asked.rows] + asked.starts)[:, None] + lengths[:, None] * np.arange(2)
+    goal = job.goal(k, within, min_score, int(sequences.offsets[-1]), own, max_matches)
+    found, places = best_places(job.measure, job.comparer, goal, index)
+    short = int((sequences.lengths < needed).sum())
     summary = (
-        f"{counted(len(found.matches.entries), 'match', 'matches')} for {asked.describe()}{cut} in "
+        f"{counted(len(found.matches.entries), 'match', 'matches')} for {asked.describe()} in "
         f"{counted(len(sequences), 'sequence')} ({job.describe()})."
         + job.left_out(found.incomparable, "window")
         + (f" {counted(short, 'sequence')} shorter than the query." if short else "")
     )
     stats = job.stats(found) | {"too_short": short}
-    result = Matching(job, asked, goal, found, windows=True).result(summary, stats, explain, index)
+    result = Matching(job, asked, goal, found, places).result(summary, stats, explain, index)
     result.settings["length"] = length
     return result

@@ -9,7 +9,7 @@ from seqmine.measures.comparer import Estimates
 from seqmine.measures.hits import Hits
 from seqmine.measures.kernels.powers import Squares
 from seqmine.measures.kernels.screening import LONGEST, screen
-from seqmine.measures.kernels.sliding import Sliding
+from seqmine.measures.kernels.sliding import Sliding, descend
 from seqmine.measures.measure import Comparison
 from seqmine.transforms.normalizing import NONE, ZSCORE
 
@@ -28,12 +28,17 @@ class EuclideanComparer(Sliding):
         else:
             super().near(queries, spans, hits)
 
+    def scan_cost(self, length: int, queries: int) -> float:
+        # One query's scan waits on memory, whereas many queries share each row that is fetched.
+        return 2 + length * self.comparison.data.width * (0.1 if queries < _MANY_QUERIES else 0.004)
+
     def slide_cost(self, length: int) -> float:
         return super().slide_cost(length if self.gaps else min(length, _FFT_STEPS))
 
     def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
         budget = _FFT_STEPS if runs.counts.mean() >= _LONG_RUN else np.inf
-        return self.descend(series, runs, limit, budget) or self._by_fft(series, runs, limit)
+        values, mode = self.comparison.data.values, self.rules.mode
+        return descend(self.form, series, None, values, mode, runs, limit, budget) or self._by_fft(series, runs, limit)
 
     def _by_fft(self, series: Floats, runs: Runs, limit: float) -> Estimates:
         length, parts = series.shape[1], []

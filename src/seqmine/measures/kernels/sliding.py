@@ -21,6 +21,8 @@ from seqmine.compute.lanes import (
     load,
     load_first,
     lowest_bit,
+    magnitude,
+    maximum,
     select,
     splat,
     sqrt,
@@ -43,9 +45,11 @@ _WORST_CONDITION = 1e8
 
 
 class _Query(NamedTuple):
-    """`means[channel, level]` starts with the query's means over segments of 4**level values."""
+    """`means[channel, level]` starts with the query's means over segments of 4**level values. So does `radii`."""
 
     means: Array
+    radii: Array
+    has_radii: bool
     length: int
     mode: int
     norm: float
@@ -68,32 +72,16 @@ class Sliding(Lockstep):
             return super().slide(query, runs, limit)
         series = row.reshape(query.width, -1)[:, : query.lengths[0]]
         found = self.estimate(series, runs, limit)
-        if (doubtful := np.isnan(found.low)).any():
+        # Equal estimates in a row are most likely a flat stretch, whose ties only exact distances can settle.
+        if (doubtful := np.isnan(found.low) | (np.diff(found.high, prepend=np.nan) == 0)).any():
             found.low[doubtful] = found.high[doubtful] = self._settle(query, found.starts[doubtful])
         return found.at(~(found.low > limit))
 
     def estimate(self, series: Floats, runs: Runs, limit: float) -> Estimates:
         """As `slide`, for a normalised query, channels by elements. Here NaN marks a window to compute exactly."""
-        found = self.descend(series, runs, limit, np.inf)
+        found = descend(self.form, series, None, self.comparison.data.values, self.rules.mode, runs, limit)
         assert found is not None
         return found
-
-    def descend(self, series: Floats, runs: Runs, limit: float, budget: float) -> Estimates | None:
-        """Estimate coarse to fine, or give up once that has taken more than `budget` steps a window and channel."""
-        width, length = series.shape
-        levels = (max(length // 4, 1).bit_length() + 1) // 2
-        means = np.empty((width, levels, length))
-        for level in range(levels):
-            segments = length >> 2 * level
-            means[:, level, :segments] = series[:, : segments << 2 * level].reshape(width, segments, -1).mean(axis=2)
-        query = _Query(means, length, self.rules.mode, float(np.sqrt(np.square(series).sum())))
-        chunk = min(max(_CHUNK, 4 * length), int(runs.counts.max()))
-        sums, squares = aligned((2, width, levels, round_up(chunk + length, LANES) + 2 * LANES + 8))
-        tables = _Tables(sums, squares, aligned((2 * width + 2, LANES)))
-        room = int(runs.counts.sum())
-        out = Estimates(np.empty(room, np.int64), np.empty(room), np.empty(room))
-        found = _slide(self.form, query, self.comparison.data.values, runs, chunk, limit, budget, tables, out)
-        return None if found < 0 else out.at(slice(found))
 
     def _settle(self, query: Spans, starts: Integers) -> Floats:
         """Exact distances. Along a flat stretch each window equals the one before, and is not computed again."""
@@ -105,6 +93,40 @@ class Sliding(Lockstep):
             at = starts - starts[0]
             fresh[1:] = changes[at[1:] + length - 1] != changes[at[:-1]]
         return np.asarray(self.at(query, starts[fresh])[fresh.cumsum() - 1])
+
+
+def descend(
+    form: Any,
+    series: Floats,
+    radii: Floats | None,
+    values: Array,
+    mode: int,
+    runs: Runs,
+    limit: float,
+    budget: float = np.inf,
+) -> Estimates | None:
+    """Estimate the windows within `limit` of a normalised query, given as channels by elements.
+
+    With `radii`, a value counts only by how far it lies beyond that radius from the query's. Gives None once the work
+    passes `budget` steps a window and channel.
+    """
+    width, length = series.shape
+    levels = (max(length // 4, 1).bit_length() + 1) // 2
+    both = series[None] if radii is None else np.stack([series, radii])
+    means = np.empty((len(both), width, levels, length))
+    for level in range(levels):
+        segments = length >> 2 * level
+        means[..., level, :segments] = (
+            both[..., : segments << 2 * level].reshape(len(both), width, segments, -1).mean(-1)
+        )
+    query = _Query(means[0], means[-1], radii is not None, length, mode, float(np.sqrt(np.square(both).sum())))
+    chunk = min(max(_CHUNK, 4 * length), int(runs.counts.max()))
+    sums, squares = aligned((2, width, levels, round_up(chunk + length, LANES) + 2 * LANES + 8))
+    tables = _Tables(sums, squares, aligned((2 * width + 2, LANES)))
+    room = int(runs.counts.sum())
+    out = Estimates(np.empty(room, np.int64), np.empty(room), np.empty(room))
+    found = _slide(form, query, values, runs, chunk, limit, budget, tables, out)
+    return None if found < 0 else out.at(slice(found))
 
 
 @kernel
@@ -211,7 +233,7 @@ def _estimate(form: Any, query: _Query, tables: _Tables, at: int, count: int, li
     lanes = alive | bits(first(LANES, count) & ~sound)
     if lanes:
         distances = select(sound, sqrt(sums) if form.power == 2 else sums, np.nan)
-        store(tables.lanes, 2 * width * LANES, distances / drift - errors)
+        store(tables.lanes, 2 * width * LANES, maximum(0.0, distances / drift - errors))
         store(tables.lanes, (2 * width + 1) * LANES, fma(distances, drift, errors))
     return lanes, steps
 
@@ -230,6 +252,8 @@ def _descend(form: Any, query: _Query, tables: _Tables, at: int, reach: Vector, 
             for begin in range(0, segments, 16):
                 for g in range(begin, min(begin + 16, segments)):
                     differences = fma(load(table, at + g * step, LANES), scale, -means[g]) - level_of
+                    if query.has_radii:
+                        differences = maximum(0.0, magnitude(differences) - query.radii[channel, level, g])
                     sums = accumulate(form, sums, differences)
                 alive &= bits(sums <= allowed)
                 steps += 16
