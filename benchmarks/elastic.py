@@ -30,20 +30,23 @@ def mutated(random, original):
 def dtw_find():
     from wildboar.distance import pairwise_subsequence_distance
 
-    walk, query = np.random.default_rng(5).standard_normal(1_000_000).cumsum(), series(1, seed=6)[0].astype(float)
+    walk, queries = np.random.default_rng(5).standard_normal(1_000_000).cumsum(), series(5, seed=6).astype(float)
+    measure, band = sm.DTW(band="10%"), {"r": 26 / 256}
 
     def peer():
-        return pairwise_subsequence_distance(
-            query, walk, metric="scaled_dtw", metric_params={"r": 26 / 256}, return_index=True
-        )
+        return [
+            pairwise_subsequence_distance(q, walk, metric="scaled_dtw", metric_params=band, return_index=True)
+            for q in queries
+        ]
 
     for k, what in ((1, "best match"), (10, "ten best, beside the peer's one")):
         yield Row(
             f"`find` under DTW, band 10%, 256 in 1 million, {what}",
-            lambda k=k: sm.find(walk, query, k=k, measure=sm.DTW(band="10%"), normalize="zscore").table,
+            lambda k=k: [sm.find(walk, q, k=k, measure=measure, normalize="zscore").table for q in queries],
             "wildboar",
             peer,
-            lambda table, best: close(table.select("distance", "start").row(0), best, rtol=1e-5),
+            lambda tables, best: close([table.select("distance", "start").row(0) for table in tables], best, rtol=1e-5),
+            len(queries),
         )
 
 
@@ -173,7 +176,7 @@ def longest_alignment():
         time = seconds(
             lambda: peaks.append(peak_memory(lambda: python("-m", "seqmine", "align", file, "--measure", "scoring")))
         )
-    yield f"`seqmine align` on two sequences of 100,000 letters takes {time:.1f} s, and the whole process {peaks[0]:.0f} MB."
+    yield f"`seqmine align` on two sequences of 100,000 letters: {time:.1f} s, and {peaks[0]:.0f} MB for the process."
 
 
 @job
@@ -231,7 +234,7 @@ def genome():
     data = sm.read(data_folder() / "symbols/dna/C_diphtheriae_NCTC11397.fna.gz")
     letters = "".join(data[0])
     for length, edits in ((20, 2), (150, 20)):
-        query = mutated(np.random.default_rng(length), letters[1_000_000 : 1_000_000 + length])
+        query = "".join("A" if at % 12 == 5 else letters[1_000_000 + at] for at in range(length))
         yield Row(
             f"`find` {length} letters within {edits} edits, in a genome of 2.5 million",
             lambda query=query, edits=edits: sm.find(data, query, within=edits).table,

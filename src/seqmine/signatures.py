@@ -85,9 +85,13 @@ _PLAIN: dict[Any, tuple[Any, str]] = {
 }
 
 
-@cache
-def options_of(function: Callable[..., Any]) -> dict[str, Option]:
+def options_of(function: Any) -> dict[str, Option]:
     """The parameters of a function, or of a class's constructor."""
+    return _options_of(function)
+
+
+@cache
+def _options_of(function: Any) -> dict[str, Option]:
     parameters = {name: given for name, given in inspect.signature(function).parameters.items() if name != "self"}
     # The return type is left out, since it may name a module that is imported only when needed.
     annotated = SimpleNamespace(__annotations__={name: given.annotation for name, given in parameters.items()})

@@ -59,6 +59,18 @@ def test_typed_sequences_measure_fields_and_reading_options(run, tmp_path):
     assert ",1,3,0.0," in run("find", "p.csv", "q.csv", "--layout", "channels", "--columns", "a,b").out
 
 
+def test_align_and_search_on_a_fasta_file(run, tmp_path):
+    (tmp_path / "two.fa").write_text(">x\nHEAGAWGHE\n>y\npawhe\n")
+    scoring = ["--measure", "scoring", "--mode", "local", "--matrix", "BLOSUM50", "--gap-open", "8"]
+    assert run("align", "two.fa", *scoring, "--format", "table").out == "x 4 AWGHE 9\n    || ||\ny 1 AW-HE 5\n"
+    assert run("align", "two.fa", *scoring).out.splitlines()[:4] == ["i,j,a,b", "4,1,A,A", "5,2,W,W", "6,,G,"]
+    assert (
+        run("search", "two.fa", "--text", "pawhe", *scoring, "--min-score", "30").out
+        == "query,id,row,score\n0,y,1,46.0\n"
+    )
+    assert run("distance", "--text", "0 2 0 0", "0 0 2 0", "--measure", "dtw", "--band", "25%").out == "0.0\n"
+
+
 def test_a_saved_index_stands_in_for_the_data(run):
     run("index", "p.csv", "--normalize", "zscore", "--size", "1", "--out", "p.index")
     expected = run("search", "p.csv", "--like", "a", "--normalize", "zscore").out
@@ -87,6 +99,8 @@ def test_a_saved_index_stands_in_for_the_data(run):
         ("search absent.csv --like a", "absent.csv cannot be read"),
         ("search p.csv --like \x1b[2J", "\\x1b[2J"),
         ("index p.csv", "--out"),
+        ("index sample:walks --out p.csv", "was not saved by seqmine"),
+        ("search p.csv " + "1," * 500, "add --text"),
     ],
 )
 def test_mistakes_exit_with_2_and_one_line(run, arguments, message):
@@ -117,7 +131,8 @@ def test_help_loads_nothing_heavy():
 def test_a_second_process_compiles_nothing(tmp_path):
     script = (
         "from seqmine.cli.main import main\n"
-        "for line in ['pairs sample:walks', 'index sample:walks --out i', 'search i --like 0', 'find i --text 1']:\n"
+        "for line in ['pairs sample:walks', 'index sample:walks --out i', 'search i --like 0', 'find i --text 1']"
+        " + ['pairs sample:dna', 'align --text AC C', 'find sample:dna --text AC']:\n"
         "    assert main(line.split()) == 0"
     )
     runs = [subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True) for _ in "12"]

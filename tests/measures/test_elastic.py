@@ -108,7 +108,7 @@ def test_dtw_on_numbers(random, width, how, differences):
     size = (
         0
         if how == "none"
-        else max(float(np.abs(lockstep.normalized(one, how)).max()) for one in kept + [[0]] if len(one))
+        else max(float(np.abs(lockstep.normalized(one, how)).max()) for one in [*kept, [0]] if len(one))
     )
     np.testing.assert_allclose(matrix[0], [expected(kept[0], b) for b in kept], rtol=1e-11, atol=size * 1e-12)
     if not np.isnan(matrix[0, 1]):

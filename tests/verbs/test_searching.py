@@ -207,3 +207,13 @@ def test_a_long_series_is_drawn_thinned_with_its_spike():
 def test_mistakes_get_a_clear_error(call, message):
     with pytest.raises(sm.InputError, match=message):
         call()
+
+
+def test_matches_in_a_text_are_drawn_under_the_query():
+    measure = sm.Scoring("local", both_strands=True)
+    figure = sm.find(["CCAAGGTCATGCC", "TTCATGACC"], "AAGGTCATG", measure=measure, k=2).plot()
+    assert ["".join(cell or "." for cell in row) for row in figure.data[0].text] == [
+        "AAGGTCATG",
+        "AAGGTCATG",
+        "..GGTCATG",
+    ]

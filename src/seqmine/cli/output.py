@@ -32,7 +32,7 @@ def for_result(
     """Write a table and, on request, a figure.
 
     Args:
-        out: Write to this file instead, as its name says: .csv, .tsv, .json, .parquet, .npy for a matrix, or .txt for an
+        out: Write to this file instead, by its name: .csv, .tsv, .json, .parquet, .npy for a matrix, or .txt for an
             alignment.
         plot: Also write the figure to this .html file, which needs no network to open.
         format: What to print. The default is a table in a terminal, and CSV in a pipe.

@@ -19,6 +19,7 @@ Vector: TypeAlias = Any
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32 if "+avx2" in _FEATURES else 16
+TABLE_BYTES = 64
 
 
 @operation
@@ -254,29 +255,34 @@ def shift_in(vector: Any, value: Any) -> Any:
 @operation
 def gather(array: Any, places: Any) -> Any:
     """For each lane, the value at its flat position."""
-    lanes = Lanes(array.dtype, places.count)
+    return Lanes(array.dtype, places.count), lambda code, values, at: _gather(code, array, values, at)
 
-    def emit(code: Code, values: Any, at: Any) -> Any:
-        result = code.type(lanes)(ir.Undefined)
-        for number in map(INT32, range(lanes.count)):
-            place = code.builder.zext(code.builder.extract_element(at, number), ir.IntType(64))
-            value = code.builder.load(code.address(array, values, place, Lanes(array.dtype, 1)), align=1)
-            result = code.builder.insert_element(result, code.builder.extract_element(value, INT32(0)), number)
-        return result
 
-    return lanes, emit
+def _gather(code: Code, array: Any, values: Any, places: Any) -> Any:
+    result = code.type(Lanes(array.dtype, places.type.count))(ir.Undefined)
+    for number in map(INT32, range(places.type.count)):
+        place = code.builder.zext(code.builder.extract_element(places, number), ir.IntType(64))
+        value = code.builder.load(code.address(array, values, place, Lanes(array.dtype, 1)), align=1)
+        result = code.builder.insert_element(result, code.builder.extract_element(value, INT32(0)), number)
+    return result
 
 
 @operation
 def look_up(table: Any, places: Any) -> Any:
-    """For each lane of `places`, that lane of `table`. With AVX-512 this is one instruction for 32 small integers."""
-    lanes = Lanes(table.dtype, places.count)
+    """As `gather`, for int32 places in the first `TABLE_BYTES` of a table. AVX-512 does that within a register."""
+    held = Lanes(table.dtype, TABLE_BYTES * 8 // table.dtype.bitwidth)
+    permute = {types.int16: "hi", types.int32: "si", types.float64: "df"}[table.dtype]
 
     def emit(code: Code, values: Any, at: Any) -> Any:
-        result = code.type(lanes)(ir.Undefined)
-        for number in map(INT32, range(lanes.count)):
-            value = code.builder.extract_element(values, code.builder.extract_element(at, number))
-            result = code.builder.insert_element(result, value, number)
-        return result
+        if REGISTER_BYTES < TABLE_BYTES:
+            return _gather(code, table, values, at)
+        register = code.builder.load(code.address(table, values, ir.IntType(64)(0), held), align=1)
+        resize = code.builder.trunc if table.dtype.bitwidth < 32 else code.builder.zext
+        at = resize(at, ir.VectorType(ir.IntType(table.dtype.bitwidth), places.count))
+        parts = [code.shuffle(at, at, range(start, start + held.count)) for start in range(0, places.count, held.count)]
+        parts = [code.call(f"x86.avx512.permvar.{permute}.512", register.type, register, part) for part in parts]
+        while len(parts) > 1:
+            parts = [code.shuffle(a, b, range(2 * a.type.count)) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
 
-    return lanes, emit
+    return Lanes(table.dtype, places.count), emit

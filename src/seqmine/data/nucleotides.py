@@ -18,9 +18,12 @@ def reverse_complement(data: Sequences, alphabet: Alphabet) -> Sequences:
         raise InputError(
             f"Only DNA and RNA have two strands, and {listing(odd)} cannot be a base. Leave that option out."
         )
-    complements = _COMPLEMENTS.replace("T", "U") if "U" in letters and "T" not in letters else _COMPLEMENTS
-    opposite = dict(zip(_BASES + _BASES.lower(), complements + complements.lower(), strict=True))
-    opposites = [opposite[symbol] for symbol in alphabet.symbols]
+    opposites = [complement(symbol, rna="U" in letters and "T" not in letters) for symbol in alphabet.symbols]
     wider = alphabet.extended(opposites)
     mirrored = (data.offsets[:-1] + data.offsets[1:] - 1).repeat(data.lengths) - np.arange(len(data.values))
     return replace(data, values=wider.encode(opposites)[data.values[mirrored]], alphabet=wider, times=None)
+
+
+def complement(base: str, *, rna: bool = False) -> str:
+    opposite = "U" if rna and base.upper() == "A" else _COMPLEMENTS[_BASES.index(base.upper())]
+    return opposite if base.isupper() else opposite.lower()

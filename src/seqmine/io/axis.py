@@ -61,7 +61,7 @@ def repeats(times: Times) -> NDArray[Any]:
     """Each time that equals the one before it."""
     values = times.values
     ticks = _ticks(values)
-    return values[1:][ticks[1:] == ticks[:-1]]  # type: ignore[no-any-return]
+    return values[1:][ticks[1:] == ticks[:-1]]
 
 
 def _sorted(times: Times, table: Table, what: str) -> tuple[Times, Integers | None]:

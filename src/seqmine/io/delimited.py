@@ -136,7 +136,7 @@ def _unpadded(content: bytes, separator: str) -> bytes:
     """Without the spaces that Polars would take for empty cells, or that hide the quote at the start of a cell."""
     line = pl.first().str.strip_chars(" ")
     line = line.str.replace_all(r'("[^"]*")|(' + re.escape(separator) + r")[ \t]+", "$1$2")
-    return pl.scan_lines(content).select(line.str.join("\n").cast(pl.Binary)).collect().item()  # type: ignore[no-any-return]
+    return pl.scan_lines(content).select(line.str.join("\n").cast(pl.Binary)).collect().item()
 
 
 def _titles(outline: Outline) -> list[str]:

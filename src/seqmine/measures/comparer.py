@@ -1,6 +1,7 @@
 """A measure at work on some data: the interface that the drivers call, once a block."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,15 @@ class Occurrences(NamedTuple):
     ends: Integers
     distances: Floats
     reverse: Any
+
+    @classmethod
+    def of(cls, starts: Integers, ends: Integers, distances: Floats) -> "Occurrences":
+        return cls(starts, ends, distances, np.zeros(len(starts), np.int8))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Occurrences"]) -> "Occurrences":
+        none = cls.of(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
     def at(self, which: Any) -> "Occurrences":
         return Occurrences(self.starts[which], self.ends[which], self.distances[which], self.reverse[which])
@@ -85,7 +95,7 @@ class Comparer(ABC):
 
     def near(self, queries: Spans, spans: Spans, hits: Hits) -> None:
         """Offer to `hits` at least every pair that it would keep or count."""
-        offer_grid(hits, spans.entries, self.grid(queries, spans, hits.limits))
+        offer_grid(hits, spans.entries, np.ascontiguousarray(self.grid(queries, spans, hits.limits)))
 
     def slide(self, query: Spans, runs: Runs, limit: float) -> Estimates:
         """Estimate at least every window that is within `limit` of one query, or cannot be compared with it."""
@@ -98,14 +108,18 @@ class Comparer(ABC):
         if not len(starts):
             return np.empty(0)
         spans = windows(self.comparison.data, starts, int(query.lengths[0]))
-        return np.asarray(self.grid(query, spans, np.array([limit]))[0])
+        return self.grid(query, spans, np.array([limit]))[0]
+
+    def scout(self) -> "Comparer | None":
+        """A much cheaper measure whose best windows tend to be good under this one, and so give an early limit."""
+        return None
 
     def longest_match(self, query: Spans) -> int | None:
-        """If matches in a text may differ in length from the query, the longest worth finding. They come from `locate`."""
+        """If matches in a text may differ in length from the query, and so come from `locate`, the longest."""
         return None
 
     def locate(self, query: Spans, pieces: Spans, limit: float) -> Occurrences:
-        """For each position of the pieces, from their `entries` on, the best match that ends there, if within `limit`."""
+        """For each position from the pieces' `entries` on, the best match that ends there, if within `limit`."""
         raise NotImplementedError
 
     def path(self, query: Spans, span: Spans) -> Path | None:

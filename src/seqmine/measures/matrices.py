@@ -41,7 +41,7 @@ class SymbolMatrix:
         if absent := [symbol for symbol in alphabet.symbols if symbol not in places]:
             raise InputError(f"{option(name)} has nothing for {listing(absent)}. It covers {listing(symbols)}.")
         order = [places[symbol] for symbol in alphabet.symbols]
-        return np.asarray(self.values[np.ix_(order, order)])
+        return self.values[np.ix_(order, order)]
 
 
 def symbol_matrix(given: Any, name: str, *, of_costs: bool) -> SymbolMatrix:
@@ -94,7 +94,7 @@ def by_rates(population: Sequence[Sequences], size: int) -> Floats:
         steps = data.values[:-1].astype(np.int64) * size + data.values[1:]
         counts += np.bincount(steps[within[1:-1]], minlength=size * size)
     rates = counts.reshape(size, size) / np.maximum(counts.reshape(size, size).sum(axis=1, keepdims=True), 1)
-    return np.asarray((2 - (rates + rates.T)) * ~np.eye(size, dtype=bool))
+    return (2 - (rates + rates.T)) * ~np.eye(size, dtype=bool)
 
 
 def built_in(name: str) -> SymbolMatrix:

@@ -1,5 +1,6 @@
 """A measure written in plain Python, behind the same interface as the compiled ones."""
 
+from collections.abc import Sized
 from numbers import Real
 from threading import Lock
 from typing import Any
@@ -48,8 +49,10 @@ class Plain(Comparer):
             return super().path(query, span)
         steps = list(steps)
         for step in steps:
-            if np.shape(step) != (2,) or any(
-                at is not None and at not in range(len(s)) for at, s in zip(step, (a, b), strict=True)
+            if (
+                not isinstance(step, Sized)
+                or len(step) != 2
+                or any(at is not None and at not in range(len(s)) for at, s in zip(step, (a, b), strict=True))
             ):
                 raise InputError(
                     f"{self._measure.name}.align gave {quote(step)}. Give pairs of positions, with None for a gap."

@@ -107,7 +107,8 @@ class Scoring(Measure):
 
         assert self.gap_open is not None
         assert self.gap_extend is not None
-        residues, unknown = [_residue(symbol) for symbol in comparison.alphabet.symbols], []
+        residues = [_residue(symbol) for symbol in comparison.alphabet.symbols]
+        unknown: list[int] = []
         prices: Any = Equality(-(self.match or 0.0), -(self.mismatch or 0.0))
         if self._matrix is not None:
             scores, unknown = _scores(self._matrix, comparison)

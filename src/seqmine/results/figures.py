@@ -73,7 +73,7 @@ def panels_figure(panels: Sequence[Panel], title: str, subtitle: str) -> Any:
         legend = legends.setdefault(listed, f"legend{axis}")
         # The lead is drawn last, to lie on top, but is listed first.
         for curve in sorted(panel.curves, key=lambda curve: (curve.backdrop, not curve.lead))[::-1]:
-            shown = {"showlegend": first and curve.name in listed, "legend": legend}
+            shown = {"showlegend": first and curve.name in listed and len(panel.curves) > 1, "legend": legend}
             if shown["showlegend"]:
                 shown["legendrank"] = listed.index(curve.name) + 1
             for trace in _traces(curve, shown):

@@ -50,13 +50,16 @@ def strips_figure(rows: Sequence[tuple[str, Sequence[str | None]]], x_title: str
         | {"marker": {"color": palette[place], "symbol": "square", "size": 12}}
         for symbol, place in named.items()
     ]
-    plain = {"showgrid": False, "zeroline": False, "showline": False}
+    plain = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
     names = {
         "tickvals": list(range(len(rows))),
         "ticktext": [label(name, 40) for name, _ in rows],
         "autorange": "reversed",
     }
-    layout = {"xaxis": plain | {"title": {"text": label(x_title)}}, "yaxis": plain | names}
+    layout = {
+        "xaxis": plain | {"title": {"text": label(x_title)}, "dtick": 1 if longest < 15 else None},
+        "yaxis": plain | names,
+    }
     cut = f" · the first {_MOST_SHOWN} positions" * (longest > _MOST_SHOWN)
     return finished(
         [cells, *key], layout, title, subtitle + cut, max(28 * len(rows), 0 if lettered else 22 * len(key), 60)

@@ -71,7 +71,7 @@ class Collector:
         return min(self._k, most)
 
     def _limits(self, queries: Integers) -> Floats:
-        return np.asarray(self._best.limits[queries])
+        return self._best.limits[queries]
 
     def _keep(self, found: Matches) -> None:
         offer_list(self._best, *found)

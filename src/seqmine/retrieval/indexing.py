@@ -85,7 +85,7 @@ def projection_for(data: Sequences, transform: str | None, size: int | None, nor
         projection = Projection(transform or "walsh", size or usual_size(data), length, len(data.alphabet), ONE_HOT)
     if length * max(projection.width, projection.size // projection.width, 32) > _LARGEST_MATRIX:
         raise LimitError(
-            f"An index of {projection.size} numbers for {length * projection.width:,} values each is too large to build. "
+            f"An index of {projection.size} numbers for {length * projection.width:,} values each is too large. "
             f"Lower {option('size')}, or search without an index."
         )
     return projection

@@ -25,7 +25,7 @@ _PIECE, _BLOCK = 2048, 1 << 18
 def best_occurrences(comparer: Comparer, query: Spans, longest: int, goal: Goal) -> Occurrences:
     """The matches of one query, which are at most `longest`. The goal's skip is the query's own stretch."""
     pieces, length = _pieces(comparer.comparison.data, longest), int(query.lengths[0])
-    parts = [Occurrences(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0, np.int8))]
+    parts = [Occurrences.joined([])]
     limit, lock = float(goal.limits[0]), Lock()
 
     def work(block: slice) -> None:
@@ -38,7 +38,7 @@ def best_occurrences(comparer: Comparer, query: Spans, longest: int, goal: Goal)
             if not goal.k:
                 goal.check_room(sum(len(one.ends) for one in parts) // (4 * longest))
             elif 4 * sum(len(one.ends) for one in parts[1:]) > len(parts[0].ends):
-                pool = Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
+                pool = Occurrences.joined(parts)
                 if len(chosen := witnesses(pool.ends, pool.distances, 2 * longest, goal.k)) == goal.k:
                     limit = min(limit, pool.distances[chosen[-1]])
                 parts[:] = [pool.at(pool.distances <= limit)]
@@ -46,7 +46,7 @@ def best_occurrences(comparer: Comparer, query: Spans, longest: int, goal: Goal)
     if len(pieces.starts):
         size = max(_BLOCK // int(pieces.lengths.mean()) // comparer.lanes, 1) * comparer.lanes
         run_blocks(work, [slice(0, comparer.lanes), *slices(comparer.lanes, len(pieces.starts), size)], "Locating")
-    pool = Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
+    pool = Occurrences.joined(parts)
     pool = pool.at(order_by(pool.ends, pool.reverse))
     order = order_by(pool.distances, np.abs(pool.ends - pool.starts - length), pool.starts, pool.ends, pool.reverse)
     reach = int((pool.ends - pool.starts).max(initial=0))
@@ -68,7 +68,7 @@ def _pieces(data: Sequences, longest: int) -> Spans:
 @inline
 def _conflict(start: Array, end: Array, other_start: int, other_end: int) -> Array:
     shared = np.minimum(end, other_end) - np.maximum(start, other_start)
-    return 2 * shared > np.minimum(end - start, other_end - other_start)  # type: ignore[no-any-return]
+    return 2 * shared > np.minimum(end - start, other_end - other_start)
 
 
 @kernel

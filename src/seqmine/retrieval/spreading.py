@@ -13,7 +13,7 @@ def spread_out(positions: Integers, distances: Floats, zone: int, k: int) -> Int
     by_position = positions.argsort(kind="stable")
     order = order_by(distances[by_position], np.arange(len(positions)))
     count = _pick(positions[by_position], order, zone, k or len(order), np.ones(len(order), np.bool_))
-    return np.asarray(by_position[order[:count]])
+    return by_position[order[:count]]
 
 
 def witnesses(positions: Integers, distances: Floats, apart: int, k: int) -> Integers:
@@ -25,7 +25,7 @@ def witnesses(positions: Integers, distances: Floats, apart: int, k: int) -> Int
     dips = np.flatnonzero(
         (distances <= np.roll(distances, 1)) & (distances <= np.roll(distances, -1)) | (len(distances) < 5000)
     )
-    return np.asarray(dips[spread_out(positions[dips], distances[dips], apart, k)])
+    return dips[spread_out(positions[dips], distances[dips], apart, k)]
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.progress import Task
-from seqmine.data.ragged import Floats, Integers, offsets_of, part_of
+from seqmine.data.ragged import Integers, offsets_of, part_of
 from seqmine.data.spans import Runs, Spans, all_windows, part, whole
 from seqmine.measures.comparer import Comparer, Estimates, Occurrences
 from seqmine.measures.measure import Measure
@@ -24,6 +24,7 @@ from seqmine.retrieval.tiling import LONGEST_BLOCK
 from seqmine.retrieval.tree_search import GAVE_UP
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 1 << 13, 1 << 19
+_SCOUTED = 60
 # The nanoseconds that a scan takes for each value of each window, on data that an index would struggle with.
 _SCAN_STEP = {"numbers": 0.02, "symbols": 0.005}
 
@@ -57,7 +58,7 @@ def best_places(
             )
             goal.check_room(room := room + len(outcomes[-1][0].starts))
     parts, methods, compared, incomparable = zip(*outcomes, strict=True)
-    places = Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
+    places = Occurrences.joined(parts)
     matches = Matches(np.arange(count).repeat([len(one.starts) for one in parts]), places.starts, places.distances)
     return Found(matches, "index" if "index" in methods else "scan", sum(compared), sum(incomparable)), places
 
@@ -68,10 +69,6 @@ def _places(comparer: Comparer, query: Spans, goal: Goal, index: TransformIndex 
     goal = replace(goal, skips=own_zone(goal.skips[0])[None])
     found = _through_index(comparer, query, goal, index) if index and index.window == query.lengths[0] else None
     return found or _by_scan(comparer, query, goal)
-
-
-def _as_occurrences(starts: Integers, distances: Floats, length: int) -> Occurrences:
-    return Occurrences(starts, starts + length, distances, np.zeros(len(starts), np.int8))
 
 
 def _through_index(comparer: Comparer, query: Spans, goal: Goal, index: TransformIndex) -> _Outcome | None:
@@ -89,7 +86,7 @@ def _through_index(comparer: Comparer, query: Spans, goal: Goal, index: Transfor
         _, starts, distances = collector.matches()
         chosen = spread_out(starts, distances, zone_of(length), goal.k)
         if not goal.k or len(chosen) == goal.k or len(starts) < wanted:
-            found = _as_occurrences(starts[chosen], distances[chosen], length)
+            found = Occurrences.of(starts[chosen], starts[chosen] + length, distances[chosen])
             return found, "index", refined + len(index.tree.loose), collector.incomparable
         wanted *= 4
 
@@ -97,14 +94,22 @@ def _through_index(comparer: Comparer, query: Spans, goal: Goal, index: Transfor
 def _by_scan(comparer: Comparer, query: Spans, goal: Goal) -> _Outcome:
     length, pool = int(query.lengths[0]), _Pool(comparer, query, goal)
     runs = _without(all_windows(comparer.comparison.data, length), *goal.skips[0])
-    largest = int(
-        min(max(LONGEST_BLOCK / comparer.slide_cost(length), comparer.lanes), max(_LARGEST_BLOCK, 8 * length))
-    )
-    run_blocks(
-        lambda block: pool.add(comparer.slide(query, block, pool.limit)), _blocks(runs, length, largest), "Sliding"
-    )
+    with Task("Searching", 10) as task:
+        if goal.k and runs.counts.sum() > _FIRST_BLOCK and (scout := comparer.scout()):
+            task.step(1)
+            pool.seed(
+                _by_scan(scout, query, replace(goal, k=_SCOUTED + 4 * goal.k, limits=np.array([np.inf])))[0].starts
+            )
+        task.step(9, done=1)
+        blocks = _blocks(runs, length, comparer.slide_cost(length), limited=pool.limit < np.inf)
+        run_blocks(lambda block: pool.add(comparer.slide(query, block, pool.limit)), blocks, "Searching")
     best = pool.best()
-    return _as_occurrences(best.starts, best.low, length), "scan", int(runs.counts.sum()), pool.incomparable
+    return (
+        Occurrences.of(best.starts, best.starts + length, best.low),
+        "scan",
+        int(runs.counts.sum()),
+        pool.incomparable,
+    )
 
 
 class _Pool:
@@ -116,6 +121,18 @@ class _Pool:
         self.limit, self.incomparable = float(goal.limits[0]), 0
         self._parts = [Estimates(np.empty(0, np.int64), np.empty(0), np.empty(0))]
         self._lock, self._certain = Lock(), 0
+
+    def seed(self, starts: Integers) -> None:
+        """Set a limit from the neighbourhoods of some likely windows."""
+        data, length = self._comparer.comparison.data, int(self._query.lengths[0])
+        rows = part_of(data.offsets, starts)[:, None]
+        nearby = (starts[:, None] + np.arange(-3, 4) * (length // 32 + 1)).clip(
+            data.offsets[rows], data.offsets[rows + 1] - length
+        )
+        starts = np.unique(nearby[(nearby < self._goal.skips[0, 0]) | (nearby >= self._goal.skips[0, 1])])
+        distances = np.nan_to_num(self._comparer.at(self._query, starts), nan=np.inf, posinf=np.inf)
+        if len(chosen := witnesses(starts, distances, 2 * self._zone - 1, self._goal.k)) == self._goal.k:
+            self.limit = min(self.limit, float(distances[chosen[-1]]))
 
     def add(self, found: Estimates) -> None:
         if not len(found.starts):
@@ -177,11 +194,14 @@ def _without(runs: Runs, start: int, end: int) -> Runs:
     return Runs(firsts[counts > 0], counts[counts > 0])
 
 
-def _blocks(runs: Runs, length: int, largest: int) -> list[Runs]:
-    """Cut runs into blocks that start small, so that few windows are seen before there is a limit."""
+def _blocks(runs: Runs, length: int, cost: float, limited: bool) -> list[Runs]:
+    """Cut runs into blocks. Unless already `limited` they start small, so that few windows are seen without a limit."""
     offsets, blocks, done = offsets_of(runs.counts), [], 0
+    largest = min(max(int(offsets[-1]) // 12, 8 * _FIRST_BLOCK), _LARGEST_BLOCK)
+    largest = int(min(max(LONGEST_BLOCK / cost, 32), max(largest, 8 * length)))
     while done < offsets[-1]:
-        end = min(done + min(max(min(_FIRST_BLOCK, largest // 16), 4 * length, done), largest), int(offsets[-1]))
+        size = largest if limited else max(min(_FIRST_BLOCK, largest // 8), 4 * length, done)
+        end = min(done + min(size, largest), int(offsets[-1]))
         first, last = part_of(offsets, [done, end - 1])
         edges = offsets[first : last + 2].clip(done, end)
         blocks.append(Runs(runs.firsts[first : last + 1] + edges[:-1] - offsets[first : last + 1], np.diff(edges)))

@@ -13,23 +13,22 @@ from seqmine.data.spans import Spans, part
 from seqmine.measures.comparer import Comparer
 
 # In nanoseconds. A shorter block is not worth a thread, and a longer one would keep Ctrl-C waiting.
-SHORTEST_BLOCK, LONGEST_BLOCK = 4e5, 1e8
-_ENOUGH_BLOCKS = 16
+SHORTEST_BLOCK, LONGEST_BLOCK = 8e5, 1e8
+_ENOUGH_BLOCKS = 12
 _FINDING_A_COPY = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """One side of a tile. Each `distinct` span stands for so many `copies` in `entries`, or with None for one."""
+    """One side of a tile. Each `distinct` span stands for so many `copies` in `entries`, or with None for one.
+
+    `run` is where the entries lie in their side's order.
+    """
 
     entries: Integers
     distinct: Spans
     copies: Integers | None
-    run: slice | None
-
-    def places(self, other: "Strip") -> Any:
-        """Where this strip meets another in a matrix by entry."""
-        return (self.run, other.run) if self.run and other.run else np.ix_(self.entries, other.entries)
+    run: slice
 
 
 class _Side:
@@ -54,7 +53,7 @@ class _Side:
 
     def weight(self, which: slice) -> float:
         if self._running is None:
-            return self._weight * (which.stop - which.start)
+            return float(self._weight * (which.stop - which.start))
         return float(self._running[which.stop] - self._running[which.start])
 
     def cut(self, weight: float, most: int, *, in_lanes: bool, stop: int | None = None) -> list[slice]:
@@ -77,8 +76,8 @@ class _Side:
             return Strip(spans.entries, spans, None, which)
         firsts = np.flatnonzero(np.append(True, self._fresh[which][1:]))
         if len(firsts) == len(spans.starts):
-            return Strip(spans.entries, spans, None, None)
-        return Strip(spans.entries, part(spans, firsts), np.diff(firsts, append=len(spans.starts)), None)
+            return Strip(spans.entries, spans, None, which)
+        return Strip(spans.entries, part(spans, firsts), np.diff(firsts, append=len(spans.starts)), which)
 
 
 def tiles(comparer: Comparer, queries: Spans, spans: Spans, half: bool, most: int) -> list[tuple[Strip, Strip]]:
@@ -100,11 +99,11 @@ def tiles(comparer: Comparer, queries: Spans, spans: Spans, half: bool, most: in
     tall = min(a.total * height / len(queries.starts), sqrt(work))
     columns = b.cut(work / tall, most // height, in_lanes=True)
     widest = max(column.stop - column.start for column in columns)
-    rows = [
+    strips = [
         a.strip(row) for row in a.cut(work / max(map(b.weight, columns)), most // widest, in_lanes=not comparer.ragged)
     ]
     # Tiles that run at the same time then have different queries, so each starts from the limits of the one before.
-    return [(row, column) for column in map(b.strip, columns) for row in rows]
+    return [(row, column) for column in map(b.strip, columns) for row in strips]
 
 
 def _originals(data: Sequences, spans: Spans) -> Integers:

@@ -38,7 +38,7 @@ def term_name(transform: str, term: int) -> str:
 
 def _cosine(t: Integers, term: Integers, n: int) -> Floats:
     angle = np.pi * ((2 * t + 1) * term % (4 * n)) / (2 * n)
-    return np.asarray(np.cos(angle) * np.sqrt(np.where(term == 0, 1, 2) / n))
+    return np.cos(angle) * np.sqrt(np.where(term == 0, 1, 2) / n)
 
 
 def _fourier(t: Integers, term: Integers, n: int) -> Floats:
@@ -46,7 +46,7 @@ def _fourier(t: Integers, term: Integers, n: int) -> Floats:
     frequency = (term + 1) // 2
     angle = 2 * np.pi * (t * frequency % n) / n
     waves = np.where((term % 2 == 1) | (term == 0), np.cos(angle), np.sin(angle))
-    return np.asarray(waves * np.sqrt(np.where(2 * frequency % n == 0, 1, 2) / n))
+    return waves * np.sqrt(np.where(2 * frequency % n == 0, 1, 2) / n)
 
 
 def _walsh(t: Integers, term: Integers, n: int) -> Floats:
@@ -62,7 +62,7 @@ def _haar(t: Integers, term: Integers, n: int) -> Floats:
     parts = 1 << (np.frexp(np.maximum(term, 1))[1] - 1)
     span = n // parts
     steps = np.where(t // span == term - parts, np.where(2 * (t % span) < span, 1, -1), 0)
-    return np.asarray(np.where(term == 0, 1, steps) / np.sqrt(span))
+    return np.where(term == 0, 1, steps) / np.sqrt(span)
 
 
 _BASES: dict[str, Callable[[Integers, Integers, int], Floats]] = {

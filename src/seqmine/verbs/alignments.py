@@ -45,7 +45,8 @@ class Alignment:
         if job.data.kind != "numbers":
             same = int((self._steps == _SAME).sum())
             extras |= {"identity": same / len(path.rows) if len(path.rows) else 0.0, "cigar": self._cigar()}
-            summary += f" {same:,} identical ({extras['identity']:.1%}), {counted(int((self._steps >= _ONLY_A).sum()), 'gap')}."
+            gaps = counted(int((self._steps >= _ONLY_A).sum()), "gap")
+            summary += f" {same:,} identical ({extras['identity']:.1%}), {gaps}."
         if job.comparer.has_details and job.data.kind != "numbers":
             extras["strand"] = "-" if path.reverse else "+"
             summary += " The first is on the reverse strand." * path.reverse
@@ -163,7 +164,7 @@ class Alignment:
     def _path_panel(self, height: float) -> Panel:
         both = (self.path.rows != GAP) & (self.path.columns != GAP)
         path = Curve("path", self.path.columns[both], self.path.rows[both], lead=True)
-        return Panel([path], "The path", *(f"position in {name}" for name in self._names[::-1]), height)
+        return Panel([path], "The path", f"position in {self._names[1]}", f"position in {self._names[0]}", height)
 
     def _symbols_figure(self) -> Any:
         steps, (title, subtitle) = len(self.path.rows), self._titles()

@@ -8,7 +8,7 @@ import numpy as np
 from seqmine.data.sequences import Sequences
 from seqmine.results.figures import Curve, Panel
 
-CHANNELS_SHOWN = 6
+CHANNELS_SHOWN, ELEMENTS_SHOWN = 6, 1000
 
 
 def axis_of(data: Sequences, length: int, *, row: int | None = None, shared: bool = False) -> tuple[Any, str]:
@@ -25,7 +25,7 @@ def axis_of(data: Sequences, length: int, *, row: int | None = None, shared: boo
 
 def symbols_of(data: Sequences, row: int, start: int = 0, end: int | None = None) -> list[str]:
     """The start of a sequence of symbols or itemsets, or of a stretch of one, with each element as text."""
-    elements = range(data.offsets[row], data.offsets[row + 1])[start:end][:1000]
+    elements = range(data.offsets[row], data.offsets[row + 1])[start:end][:ELEMENTS_SHOWN]
     return [
         e if isinstance(e, str) else " + ".join(e)
         for e in data.stretch(elements.start, max(elements.stop, elements.start))

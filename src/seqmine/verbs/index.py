@@ -29,8 +29,8 @@ Size = Annotated[int, Between(1, LARGEST_SIZE)]
 class Index:
     """Prepare data for many searches. `search`, `find` and `pairs` take an index in place of the data.
 
-    It serves the euclidean distance on numbers, and hamming on symbols. The answers are exactly those of a scan. An index keeps the data itself without copying it, so do not change an
-    array while an index on it is in use.
+    It serves the euclidean distance on numbers, and hamming on symbols. The answers are exactly those of a scan. An
+    index keeps the data itself without copying it, so do not change an array while an index on it is in use.
 
     >>> index = Index(sm.sample("walks"), normalize="zscore")
     >>> sm.search(index, like="7", k=3).stats["method"]

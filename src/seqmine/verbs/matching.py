@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from seqmine.data.nucleotides import complement
 from seqmine.data.ragged import Integers, part_of
 from seqmine.data.sequences import Sequences, frozen
-from seqmine.data.spans import Spans, part, whole
-from seqmine.measures.comparer import Occurrences
+from seqmine.data.spans import Spans, part, whole, windows
+from seqmine.measures.comparer import GAP, Occurrences
 from seqmine.results.figures import Curve, Panel, panels_figure
 from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
@@ -18,7 +19,7 @@ from seqmine.retrieval.collecting import Goal
 from seqmine.retrieval.indexing import TransformIndex
 from seqmine.retrieval.nearest import Found
 from seqmine.verbs.comparing import Job
-from seqmine.verbs.drawing import CHANNELS_SHOWN, axis_of, channel_panels, symbols_of, value_title
+from seqmine.verbs.drawing import CHANNELS_SHOWN, ELEMENTS_SHOWN, axis_of, channel_panels, symbols_of, value_title
 from seqmine.verbs.queries import Wanted
 
 _QUERIES_SHOWN, _MATCHES_SHOWN, _MATCHES_MARKED, _SERIES_SHOWN = 4, 10, 200, 3
@@ -103,6 +104,8 @@ class Matching:
             notes.append(f"best {_MATCHES_SHOWN} of {most:,} matches shown")
         if job.data.width > CHANNELS_SHOWN:
             notes.append(f"first {CHANNELS_SHOWN} of {job.data.width} channels")
+        if self._lined_up:
+            notes.append("aligned to the query, without insertions")
         what = "Stretches" if self.windows else "Sequences"
         titles = f"{what} most like {self.asked.describe()}", " · ".join([job.data.source.name, *notes])
         if job.data.kind != "numbers":
@@ -116,13 +119,34 @@ class Matching:
         rows = np.flatnonzero(self.found.matches.queries == query)[:_MATCHES_SHOWN]
         return self.job.queries.id(query) if named else "query", rows
 
-    def _strips(self, query: int) -> list[tuple[str, list[str]]]:
+    def _strips(self, query: int) -> list[tuple[str, Any]]:
         name, rows = self._best(query)
         matches = [
-            (self.label(match), symbols_of(self.job.data, match["row"], match.get("start", 0), match.get("end")))
-            for match in self.table[rows].iter_rows(named=True)
+            (self.label(match), self._under_query(query, match)) for match in self.table[rows].iter_rows(named=True)
         ]
         return [(name, symbols_of(self.job.queries, query)), *matches, ("", [])]
+
+    @property
+    def _lined_up(self) -> bool:
+        """Whether matches are drawn as they align with the query. Whole sequences in time keep their own positions."""
+        job, timed = self.job, self.job.data.times is not None and not self.windows
+        quick = int(job.queries.lengths.max()) * (0 if self.windows else int(job.data.lengths.max())) < 10**9
+        return job.data.kind != "numbers" and job.comparer.has_cells and quick and not timed
+
+    def _under_query(self, query: int, match: dict[str, Any]) -> list[str | None]:
+        data, row = self.job.data, match["row"]
+        start, end = match.get("start", 0), match.get("end", int(data.lengths[row]))
+        if not self._lined_up:
+            return [*symbols_of(data, row, start, end)]
+        span = windows(data, data.offsets[[row]] + start, end - start)
+        path = self.job.comparer.path(whole(self.job.queries, np.array([query])), span)
+        assert path is not None
+        cells: list[str | None] = [None] * min(int(self.job.queries.lengths[query]), ELEMENTS_SHOWN)
+        for i, j in zip(path.rows.tolist(), path.columns.tolist(), strict=True):
+            if 0 <= i < len(cells) and j != GAP:
+                (symbol,) = symbols_of(data, row, start + j, start + j + 1)
+                cells[i] = complement(symbol) if path.reverse else symbol
+        return cells
 
     def _overlay(self, query: int) -> list[Panel]:
         job, (name, matches) = self.job, self._best(query)

@@ -158,11 +158,11 @@ def aligned_with(data: Sequences, other: Sequences) -> Sequences:
 def _read_table(query: Any, data: Sequences | None) -> Sequences:
     """Read a query's file as the data's was read or by itself, whichever works.
 
-    The data's way comes first if it chose what to read, and last if it only settled a doubt that the query may not have.
+    The data's way comes first if it chose what to read, and last if it only settled a doubt about that file.
     """
     if isinstance(query, Sequences) or data is None:
         return read(query)
-    shape = {"layout": "channels"} if data.width > 1 else {}
+    shape: dict[str, Any] = {"layout": "channels"} if data.width > 1 else {}
     ways = [shape | dict(data.source.options), shape]
     if not {"columns", "kind", "decimal", "date_format"} & data.source.options.keys():
         ways.reverse()
@@ -228,6 +228,8 @@ def _is_one_sequence(query: Any, data: Sequences | None) -> bool:
         # Among letters, longer strings are sequences of their own.
         return not (data.alphabet and data.alphabet.letters) or all(len(s) == 1 for s in query)
     depth = 0
-    while depth < 3 and not isinstance(query, str | dict) and isinstance(query, Sized) and getattr(query, "ndim", 1):
+    while (
+        depth < 3 and not isinstance(query, str | dict) and isinstance(query, Sized) and getattr(query, "ndim", 1) != 0
+    ):
         query, depth = next(iter(query), None), depth + 1  # type: ignore[call-overload]
     return depth == (2 if data.width > 1 or data.kind == "itemsets" else 1)

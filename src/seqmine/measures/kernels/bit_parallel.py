@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqmine.compute.kernel import by_type, helper, kernel
-from seqmine.compute.lanes import Vector, bit_count, bits, load, mask_of, select, splat, store
+from seqmine.compute.lanes import Vector, bit_count, bits, convert, load, mask_of, select, splat, store
 from seqmine.compute.memory import Array, aligned
 from seqmine.data.ragged import Floats, Integers, offsets_of, ranges
 from seqmine.data.spans import Spans
@@ -44,17 +44,14 @@ class BitParallel(Dynamic):
     def cost(self, query_length: Any, length: Any) -> Any:
         return 8 + query_length * (np.atleast_1d(length) // _WORD + 1) * 0.2
 
-    def sweep(
-        self, queries: Spans, targets: Spans, rows: Integers, group_of: Integers, groups: Integers, limits: Floats
-    ) -> Floats:
-        rows = rows[: len(rows) // len(groups)]
-        text = queries.values[ranges(queries.starts[rows], queries.lengths[rows])]
+    def sweep_every(self, queries: Spans, targets: Spans, groups: Integers, limits: Floats) -> Floats:
+        text = queries.values[ranges(queries.starts, queries.lengths)]
         # Only symbols that a query has need a row of bits. All others share row 0, which no query reads.
         slots = np.zeros(len(self.comparison.alphabet), np.int64)
         slots[text] = 1
         slots *= slots.cumsum()
         matches, carries = aligned((slots.max() + 1, LANES), np.int64), np.empty((len(text), 2), np.int64)
-        out, offsets = np.zeros((len(groups), len(rows), LANES), np.int64), offsets_of(queries.lengths[rows])
+        out, offsets = np.empty((len(queries.starts), groups.size)), offsets_of(queries.lengths)
         _sweep(
             self.form,
             slots[text] * LANES,
@@ -67,7 +64,7 @@ class BitParallel(Dynamic):
             carries,
             out,
         )
-        return np.add(out, queries.lengths[rows, None], dtype=float).reshape(-1, LANES)
+        return out
 
 
 class Levenshtein(BitParallel, Gapped):
@@ -85,7 +82,7 @@ class Subsequence(BitParallel):
         super().__init__(comparison, Gaps(1.0, 1.0), Equality(0.0, 3.0), Ends(), symmetric=True)
 
     def distance_of(self, costs: Floats, query_lengths: Any, lengths: Any) -> Floats:
-        return np.asarray(costs / np.maximum(query_lengths + lengths, 1))
+        return costs / np.maximum(query_lengths + lengths, 1)
 
 
 @kernel
@@ -101,19 +98,23 @@ def _sweep(
     carries: Array,
     out: Array,
 ) -> None:
-    """Leave in `out`, by group, query and lane, how much the table's last column rises from top to bottom."""
+    """A cost is the query's length, plus how much the table's last column rises from top to bottom."""
     for number in range(len(groups)):
         group = groups[number]
-        for word in range(-(-targets.lengths[group[0]] // _WORD)):
+        words = -(-targets.lengths[group[0]] // _WORD)
+        for word in range(words):
             _toggle(targets, group, word, slots, matches, used)
             for query in range(len(offsets) - 1):
                 rises, falls = splat(-1, LANES), splat(0, LANES)
                 for t in range(np.uint64(offsets[query]), np.uint64(offsets[query + 1])):
                     up, down = (carries[t, 0], carries[t, 1]) if word else (form.first_carry, 0)
                     rises, falls, up, down = _step(form, load(matches, text[t], LANES), rises, falls, up, down)
-                    carries[t, 0], carries[t, 1] = up, down
-                inside, sums = load(used, 0, LANES), out[number, query]
-                store(sums, 0, load(sums, 0, LANES) + bit_count(rises & inside) - bit_count(falls & inside))
+                    if word < words - 1:
+                        carries[t, 0], carries[t, 1] = up, down
+                inside, length = load(used, 0, LANES), np.float64(offsets[query + 1] - offsets[query])
+                before = load(out[query], number * LANES, LANES) if word else splat(length, LANES)
+                change = bit_count(rises & inside) - bit_count(falls & inside)
+                store(out[query], number * LANES, before + convert(change, np.float64))
             _toggle(targets, group, word, slots, matches, used)
 
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from seqmine.compute.memory import round_up
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, Integers
-from seqmine.data.spans import Spans
+from seqmine.data.spans import Spans, part
 from seqmine.measures.comparer import GAP, Comparer, Path
 from seqmine.measures.kernels.prices import Overlap, Table
 from seqmine.measures.kernels.recurrences import LANES, QUERY_ONLY, TARGET_ONLY, AffineGaps, Ends, Warp
@@ -67,36 +66,35 @@ class Dynamic(Comparer):
             costs = self._costs(b, a, np.full(len(b.starts), self.cost_limits(limits).max())).T
         else:
             costs = self._costs(a, b, self.cost_limits(limits))
-        return np.ascontiguousarray(self.distance_of(costs, a.lengths[:, None], b.lengths))
+        return self.distance_of(costs, a.lengths[:, None], b.lengths)
 
     def _costs(self, queries: Spans, targets: Spans, limits: Floats) -> Floats:
         """Targets go to lanes in order of length, so that the lanes of a group end at about the same time."""
-        out = np.empty((len(queries.starts), len(targets.starts)))
-        for i in np.flatnonzero(queries.lengths == 0):
-            out[i] = self._alone(targets.lengths, self.ends.free_target)
-        out[:, targets.lengths == 0] = self._alone(queries.lengths, self.ends.free_query)[:, None]
-        rows, order = np.flatnonzero(queries.lengths), np.argsort(-targets.lengths, kind="stable")
-        order = order[: np.count_nonzero(targets.lengths)]
-        if not (len(rows) and len(order)):
+        if (targets.lengths[1:] > targets.lengths[:-1]).any():
+            order = np.argsort(-targets.lengths, kind="stable")
+            return self._costs(queries, part(targets, order), limits).take(order.argsort(), axis=1)
+        if not (present := queries.lengths > 0).all():
+            out = np.tile(self._alone(targets.lengths, self.ends.free_target), (len(present), 1))
+            if present.any():
+                out[present] = self._costs(part(queries, present), targets, limits[present])
             return out
-        singles = self._better_alone(queries.lengths[rows], targets.lengths[order])
-        if singles:
-            with Task("Comparing", len(rows) * singles) as task:
-                for i, j in ((i, j) for i in rows for j in order[:singles]):
+        count, parts = int(np.count_nonzero(targets.lengths)), []
+        if singles := count and self._better_alone(queries.lengths, targets.lengths[:count]):
+            parts.append(np.empty((len(present), singles)))
+            with Task("Comparing", parts[0].size) as task:
+                for i, j in np.ndindex(len(present), singles):
                     task.step(1)
-                    out[i, j] = self._table(queries, i, targets, j).cost()
-        if len(order := order[singles:]):
-            groups = np.append(order, np.full(-len(order) % LANES, -1)).reshape(-1, LANES)
-            costs = self.sweep(
-                queries, targets, np.tile(rows, len(groups)), np.arange(len(groups)).repeat(len(rows)), groups, limits
+                    parts[0][i, j] = self._table(queries, i, targets, j).cost()
+        if singles < count:
+            groups = np.append(np.arange(singles, count), np.full((singles - count) % LANES, -1)).reshape(-1, LANES)
+            parts.append(self.sweep_every(queries, targets, groups, limits)[:, : count - singles])
+            height, lengths = int(queries.lengths.sum()), targets.lengths[singles:count]
+            self._cells.append((height * int(lengths.sum()), height * LANES * int(lengths[::LANES].sum())))
+        if count < len(targets.starts):
+            parts.append(
+                np.tile(self._alone(queries.lengths, self.ends.free_query)[:, None], len(targets.starts) - count)
             )
-            costs = costs.reshape(len(groups), len(rows), LANES).transpose(1, 0, 2).reshape(len(rows), -1)
-            out[np.ix_(rows, order)] = costs[:, : len(order)]
-            height = int(queries.lengths.sum())
-            self._cells.append(
-                (height * int(targets.lengths[order].sum()), height * LANES * int(targets.lengths[groups[:, 0]].sum()))
-            )
-        return out
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def _alone(self, lengths: Integers, free: bool) -> Floats:
         """The cost of sequences against an empty one."""
@@ -112,17 +110,32 @@ class Dynamic(Comparer):
         sweeps = steps[forced:] * (heights.sum() * self.sweep_step)
         if not len(sweeps) or sweeps[0] < len(heights) * _WAVE_START:
             return forced
-        waves = (steps[forced : forced + LANES] + LANES) * (round_up(heights, LANES).sum() / LANES * _WAVE_STEP)
-        waves = np.append(0, (waves + len(heights) * _WAVE_START).cumsum())
-        return forced + int(np.argmin([wave + sweeps[count::LANES].sum() for count, wave in enumerate(waves)]))
+        waves = (steps[forced : forced + LANES] + LANES) * (float((-(-heights // LANES)).sum()) * _WAVE_STEP)
+        waves = np.append(0, (waves + len(heights) * _WAVE_START).cumsum())[:LANES]
+        # Without the first n, the groups are led by every 32nd target from the n-th.
+        rest = np.append(sweeps, np.zeros(-len(sweeps) % LANES)).reshape(-1, LANES).sum(axis=0)
+        return forced + int((waves + rest[: len(waves)]).argmin())
+
+    def sweep_every(self, queries: Spans, targets: Spans, groups: Integers, limits: Floats) -> Floats:
+        """The costs of every query against every group of targets: queries by lanes, group after group."""
+        group_of, rows = np.divmod(np.arange(len(groups) * len(queries.starts)), len(queries.starts))
+        costs = self.sweep(queries, targets, rows, group_of, rows * len(groups) + group_of, groups, limits)
+        return costs.reshape(len(queries.starts), -1)
 
     def sweep(
-        self, queries: Spans, targets: Spans, rows: Integers, group_of: Integers, groups: Integers, limits: Floats
+        self,
+        queries: Spans,
+        targets: Spans,
+        rows: Integers,
+        group_of: Integers,
+        slots: Integers,
+        groups: Integers,
+        limits: Floats,
     ) -> Floats:
-        """The costs, by task and lane, of each query in `rows` against its group of targets."""
-        longest = int(targets.lengths[groups[groups >= 0]].max())
+        """The costs, by slot and lane, of each query in `rows` against its group of targets."""
+        longest = int(targets.lengths[groups[:, 0]].max())
         dtype = self._narrowest(int(queries.lengths.max()), longest, np.int16)
-        tasks = Tasks(rows, group_of, groups, self.radii(queries.lengths), self.radii(targets.lengths))
+        tasks = Tasks(rows, group_of, slots, groups, self.radii(queries.lengths), self.radii(targets.lengths))
         out, room = np.empty((len(rows), LANES)), room_for(queries, longest, dtype)
         sweep_all(self._rule(dtype), self.ends, self._priced(dtype), queries, targets, tasks, limits, room, out)
         return out

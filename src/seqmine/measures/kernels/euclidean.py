@@ -1,4 +1,4 @@
-"""The Euclidean distance's short cuts: a screen for many queries, and the FFT for a long one that bounds do not help."""
+"""The Euclidean distance's short cuts: a screen for many queries, and the FFT where bounds do not help."""
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def _correlate(query: Floats, values: Floats, mode: int) -> Floats:
 
     def window_sums(terms: Floats) -> Floats:
         running = np.append(0, terms.cumsum())
-        return np.asarray(running[length:] - running[:-length])
+        return running[length:] - running[:-length]
 
     size = 1 << (len(series) - 1).bit_length()
     dots = np.fft.irfft(np.fft.rfft(series, size) * np.fft.rfft(shape, size).conj(), size)[: len(series) - length + 1]

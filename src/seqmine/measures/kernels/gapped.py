@@ -41,10 +41,9 @@ class Gapped(Dynamic):
                 (column < some.lengths[lane]) & (some.starts[lane] + column >= some.entries[lane]) & (first <= column)
             )
             column, lane, first = column[kept], lane[kept], first[kept]
-            parts.append((some.starts[lane] + first, some.starts[lane] + column + 1, costs[column, lane].astype(float)))
-        return Occurrences(
-            *map(np.concatenate, zip(*parts, strict=True)), np.zeros(sum(len(p[0]) for p in parts), np.int8)
-        )
+            at = some.starts[lane]
+            parts.append(Occurrences.of(at + first, at + column + 1, costs[column, lane].astype(float)))
+        return Occurrences.joined(parts)
 
 
 def _as_limit(limit: float, dtype: Any, local: bool) -> Any:

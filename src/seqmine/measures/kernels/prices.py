@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqmine.compute.kernel import by_type, helper
-from seqmine.compute.lanes import Vector, convert, gather, load, look_up, mask_of, maximum, select, store
+from seqmine.compute.lanes import TABLE_BYTES, Vector, convert, gather, load, look_up, mask_of, maximum, select, store
 from seqmine.compute.memory import Array
 from seqmine.measures.kernels.powers import accumulate
 from seqmine.measures.kernels.recurrences import LANES
@@ -101,11 +101,9 @@ def _open_table(prices: Any, query: Array, column: Array, profile: Array) -> Non
     # A row for each symbol of the alphabet or for each element of the query, whichever is fewer.
     matrix, symbols = prices.matrix, load(column, 0, LANES)
     for row in range(min(len(matrix), len(query))):
-        begin = (row if len(matrix) <= len(query) else np.int64(query[row])) * matrix.shape[1]
-        if matrix.shape[1] == LANES and matrix.itemsize == 2:
-            store(profile, row * LANES, look_up(load(matrix, begin, LANES), convert(symbols, np.int16)))
-        else:
-            store(profile, row * LANES, gather(matrix, symbols + begin))
+        line = matrix[row if len(matrix) <= len(query) else np.int64(query[row])]
+        small = len(matrix) * matrix.itemsize <= TABLE_BYTES
+        store(profile, row * LANES, look_up(line, symbols) if small else gather(line, symbols))
 
 
 @price_in_column.register(Table)

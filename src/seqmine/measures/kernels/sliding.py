@@ -92,7 +92,7 @@ class Sliding(Lockstep):
             changes = np.append(0, (values[1:] != values[:-1]).any(axis=1).cumsum())
             at = starts - starts[0]
             fresh[1:] = changes[at[1:] + length - 1] != changes[at[:-1]]
-        return np.asarray(self.at(query, starts[fresh])[fresh.cumsum() - 1])
+        return self.at(query, starts[fresh])[fresh.cumsum() - 1]
 
 
 def descend(

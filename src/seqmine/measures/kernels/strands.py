@@ -37,7 +37,7 @@ class BothStrands(Comparer):
         return self._forward.stats()
 
     def grid(self, queries: Spans, spans: Spans, limits: Floats) -> Floats:
-        return np.asarray(np.minimum(*(side.grid(own, spans, limits) for side, own in self._sides(queries))))
+        return np.minimum(*(side.grid(own, spans, limits) for side, own in self._sides(queries)))
 
     def details(self, queries: Spans, spans: Spans) -> dict[str, Any]:
         reverse = np.zeros(len(queries.starts), bool)
@@ -68,4 +68,4 @@ class BothStrands(Comparer):
 
     def locate(self, query: Spans, pieces: Spans, limit: float) -> Occurrences:
         forward, backward = (side.locate(own, pieces, limit) for side, own in self._sides(query))
-        return Occurrences(*map(np.append, forward, backward._replace(reverse=backward.reverse + 1)))
+        return Occurrences.joined([forward, backward._replace(reverse=backward.reverse + 1)])

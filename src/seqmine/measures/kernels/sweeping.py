@@ -46,11 +46,13 @@ def room_for(queries: Spans, longest: int, dtype: Any) -> Room:
 class Tasks(NamedTuple):
     """Task `t` is query `queries[t]` against the targets `groups[group_of[t]]`, which are padded with -1.
 
-    The `radii` are those of each query and each target. A pair's band has the greater of its two.
+    Its costs go to row `slots[t]` of the output. The `radii` are those of each query and each target, and a pair's
+    band has the greater of its two.
     """
 
     queries: Array
     group_of: Array
+    slots: Array
     groups: Array
     query_radii: Array
     target_radii: Array
@@ -68,7 +70,7 @@ def sweep_all(
     room: Room,
     out: Array,
 ) -> None:
-    """Fill `out`, tasks by lanes. No span may be empty. A cost above its query's limit may be given as infinity."""
+    """Fill `out`, slots by lanes. No span may be empty. A cost above its query's limit may be given as infinity."""
     for task in range(len(out)):
         group, q = tasks.groups[tasks.group_of[task]], tasks.queries[task]
         if task == 0 or tasks.group_of[task] != tasks.group_of[task - 1]:
@@ -79,9 +81,9 @@ def sweep_all(
             radius, excess = max(tasks.query_radii[q], tasks.target_radii[target]), targets.lengths[target] - length
             room.facts[_LENGTH, lane] = targets.lengths[target]
             room.facts[_ABOVE, lane], room.facts[_BELOW, lane] = radius + max(excess, 0), radius + max(-excess, 0)
-            out[task, lane] = np.inf
+            out[tasks.slots[task], lane] = np.inf
         query = queries.values[queries.starts[q] * queries.width : (queries.starts[q] + length) * queries.width]
-        _sweep(rule, ends, prices, query, length, limits[q], room, out[task])
+        _sweep(rule, ends, prices, query, length, limits[q], room, out[tasks.slots[task]])
 
 
 @helper

@@ -5,6 +5,7 @@ Its distance from their range, the *envelope*, is therefore a price that it cann
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,20 +15,20 @@ from seqmine.compute.lanes import load_first, magnitude, maximum, splat, total
 from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.spans import Runs, Spans
-from seqmine.measures.comparer import Estimates, Path
+from seqmine.measures.comparer import Comparer, Estimates, Path
 from seqmine.measures.hits import Hits, offer_list
 from seqmine.measures.kernels.dynamic import UNBOUNDED, Dynamic
 from seqmine.measures.kernels.lockstep import ROUNDING
 from seqmine.measures.kernels.powers import accumulate
 from seqmine.measures.kernels.prices import Differences
 from seqmine.measures.kernels.recurrences import LANES, Ends, Warp
-from seqmine.measures.kernels.sliding import descend
+from seqmine.measures.kernels.sliding import Sliding, descend
 from seqmine.measures.measure import Comparison
 from seqmine.transforms.normalizing import MODES, ZSCORE
 from seqmine.transforms.staging import without_gaps
 
 _SLACK = 1 + 1e-9
-_VALUES_AT_ONCE = 1 << 17
+_VALUES_AT_ONCE = 1 << 18
 
 
 class Warping(Dynamic):
@@ -63,9 +64,12 @@ class NumberWarping(Warping):
         return limits**self.form.power * _SLACK + (self._noise(UNBOUNDED) if self.mode == ZSCORE else 1e-300)
 
     def path(self, query: Spans, span: Spans) -> Path:
-        distance, *sides, _ = super().path(query, span)
-        present = (~np.isnan(side.values).any(axis=1) for side in (self.comparison.queries, self.comparison.data))
-        return Path(distance, *(np.flatnonzero(kept)[side] for kept, side in zip(present, sides, strict=True)))
+        path = super().path(query, span)
+        a, b = (
+            np.flatnonzero(~np.isnan(side.values).any(axis=1))
+            for side in (self.comparison.queries, self.comparison.data)
+        )
+        return path._replace(rows=a[path.rows], columns=b[path.columns])
 
     def near(self, queries: Spans, spans: Spans, hits: Hits) -> None:
         """Each query takes its targets in order of their bound, so the first few set a limit that dismisses most."""
@@ -77,12 +81,8 @@ class NumberWarping(Warping):
             return super().near(queries, spans, hits)
         a, b = self.elements(queries, True), self.elements(spans, False)
         bounds = np.empty((len(a.starts), len(b.starts)))
-        _bounds(
-            self.form,
-            *self._envelopes(a.values.reshape(len(bounds), length, -1)).reshape(2, len(bounds), -1),
-            b.values,
-            bounds,
-        )
+        middles, radii = self._envelopes(a.values.reshape(len(bounds), length, -1)).reshape(2, len(bounds), -1)
+        _bounds(self.form, middles, radii, b.values, bounds)
         order = np.pad(bounds.argsort(axis=1), ((0, 0), (0, -len(b.starts) % LANES)), constant_values=-1)
         begin = 0
         while begin < order.shape[1]:
@@ -93,7 +93,10 @@ class NumberWarping(Warping):
             if not len(busy := np.flatnonzero(groups[:, 0] >= 0)):
                 break
             rows, groups = busy // (chosen.shape[1] // LANES), groups[busy]
-            costs, used = self.sweep(a, b, rows, np.arange(len(rows)), groups, limits), groups >= 0
+            costs, used = (
+                self.sweep(a, b, rows, np.arange(len(rows)), np.arange(len(rows)), groups, limits),
+                groups >= 0,
+            )
             offer_list(
                 hits,
                 rows.repeat(used.sum(axis=1)),
@@ -101,6 +104,9 @@ class NumberWarping(Warping):
                 self.distance_of(costs[used], length, length),
             )
         return None
+
+    def scout(self) -> Comparer:
+        return Sliding(self.form, replace(self.comparison, min_overlap=1))
 
     def slide(self, query: Spans, runs: Runs, limit: float) -> Estimates:
         series = self.elements(query, True)

@@ -63,13 +63,13 @@ class Wavefront:
             np.zeros((channels, width + 2 * LANES), packed),
         )
         strips[:height], targets[:, LANES:-LANES] = query, target[::-1].T
-        strips = strips.reshape(-1, LANES, channels).transpose(0, 2, 1).copy()
+        by_lane = strips.reshape(-1, LANES, channels).transpose(0, 2, 1).copy()
         self.pair = Pair(
-            strips, targets, height, width, radius + max(width - height, 0), radius + max(height - width, 0)
+            by_lane, targets, height, width, radius + max(width - height, 0), radius + max(height - width, 0)
         )
         self.rule, self.ends, self.prices = rule, ends, prices
         self.border = np.empty((2, width + 1), dtype)
-        self.rows = np.zeros((3, len(strips) * LANES))
+        self.rows = np.zeros((3, len(strips)))
         self._notes = _Notes(
             self.rows, np.empty((0, LANES), np.uint8), np.empty((0, LANES), dtype), aligned((3, LANES), dtype)
         )
