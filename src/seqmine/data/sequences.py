@@ -37,6 +37,14 @@ class Source:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class Tied:
+    """The events behind itemsets that came from tied times: those of element `e` are `offsets[e]` to `offsets[e + 1]`."""
+
+    codes: NDArray[Any]
+    offsets: Integers
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Sequences:
     """Sequences of one kind, stored flat. Make one with `seqmine.read`.
@@ -58,6 +66,7 @@ class Sequences:
         attributes: A row of facts about each sequence, such as its `label`.
         missing: How many values are gaps.
         source: Where the collection came from.
+        tied: If the itemsets were made from events at equal times, those events in the order of the file.
     """
 
     values: NDArray[Any]
@@ -70,6 +79,7 @@ class Sequences:
     attributes: pl.DataFrame | None = None
     missing: int = 0
     source: Source = Source()
+    tied: Tied | None = None
 
     def __post_init__(self) -> None:
         for name in ("values", "offsets", "item_offsets"):
@@ -161,13 +171,17 @@ class Sequences:
         if self.times is not None:
             where = ranges(starts, lengths) if self.times.shared else elements
             times = Times(self.times.values[where], zone=self.times.zone)
-        values = self.values[held]
+        values, tied = self.values[held], self.tied
+        if tied is not None:
+            sizes = tied.offsets[elements + 1] - tied.offsets[elements]
+            tied = Tied(tied.codes[ranges(tied.offsets[elements], sizes)], offsets_of(sizes))
         return replace(
             self,
             values=values,
             offsets=offsets_of(lengths),
             item_offsets=item_offsets,
             times=times,
+            tied=tied,
             names=self.id_column(rows),
             attributes=None if self.attributes is None else self.attributes[rows],
             missing=int(np.isnan(values).sum()) if self.missing else 0,
@@ -191,6 +205,14 @@ class Sequences:
             return self.alphabet.decode(self.values[start:end])
         return [self.alphabet.decode(self.values[a:b]) for a, b in pairwise(self.item_offsets[start : end + 1])]
 
+    def untied(self) -> Sequences:
+        """If the itemsets came from tied times, the single events in the order of the file. Otherwise the same."""
+        if self.tied is None:
+            return self
+        times = self.times and replace(self.times, values=self.times.values.repeat(np.diff(self.tied.offsets)))
+        offsets = self.tied.offsets[self.offsets]
+        return replace(self, values=self.tied.codes, offsets=offsets, item_offsets=None, times=times, tied=None)
+
     def recoded(self, alphabet: Alphabet) -> Sequences:
         """The same sequences over `alphabet`, extended by any symbols that it lacks."""
         assert self.alphabet is not None
@@ -201,7 +223,8 @@ class Sequences:
         values = wider.encode(symbols)[self.values]
         if self.item_offsets is not None:
             values = values[np.lexsort((values, part_of(self.item_offsets, np.arange(len(values)))))]
-        return replace(self, values=values, alphabet=wider)
+        tied = self.tied and replace(self.tied, codes=wider.encode(symbols)[self.tied.codes])
+        return replace(self, values=values, alphabet=wider, tied=tied)
 
     def texts(self, starts: Integers, lengths: Integers) -> pl.Series:
         """Stretches of symbols or itemsets as they read, from flat starts. Long ones end in an ellipsis."""

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from seqmine.data.sequences import Kind
 from seqmine.errors import InputError, option
+from seqmine.io.formats import Format
 
 Layout = Literal["columns", "channels", "rows"]
 Decimal = Literal[".", ","]
-Format = Literal["table", "npy", "fasta", "ucr", "ts"]
 
 
 @dataclass(frozen=True)

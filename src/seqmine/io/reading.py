@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 from seqmine.data.sequences import Kind, Sequences, Source
 from seqmine.errors import InputError, printable, suggestion
 from seqmine.files import expanded
-from seqmine.io import npy
+from seqmine.io.formats import FORMATS, Format
 from seqmine.io.objects import read_object
-from seqmine.io.options import Decimal, Format, Layout, ReadOptions
+from seqmine.io.options import Decimal, Layout, ReadOptions
 from seqmine.io.samples import sample
 from seqmine.io.text import read_text
 from seqmine.signatures import Count, checked
@@ -21,17 +21,7 @@ from seqmine.signatures import Count, checked
 Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
 
-# Each text format is a module with `read_content(path, content, options)`, imported when it is first needed.
-_MODULES = {"table": "delimited", "fasta": "fasta", "ucr": "ucr", "ts": "ts"}
-_SUFFIXES: dict[str, Format] = {
-    ".npy": "npy",
-    ".ts": "ts",
-    **dict.fromkeys((".fa", ".fasta", ".fas", ".fsa", ".fna", ".ffn", ".frn", ".faa", ".afa", ".mfa"), "fasta"),
-}
-_OPENINGS: dict[Format, bytes] = {
-    "fasta": rb"(?:\s*;.*\n)*\s*>",
-    "ts": rb"(?i)(?:\s*[#%].*\n)*\s*@problemName\s",
-}
+_SUFFIXES = {suffix: name for name, known in FORMATS.items() for suffix in known.suffixes}
 _UCR_STEM = re.compile(r".+_(?:train|test)")
 
 
@@ -101,21 +91,23 @@ def _read_file(path: Path, options: ReadOptions) -> Sequences:
     name = Path(path.name.lower().removesuffix(".gz"))
     known = options.input_format or _SUFFIXES.get(name.suffix)
     try:
-        if known == "npy":
-            return npy.read_file(path, options)
+        if known and FORMATS[known].binary:
+            return _module(known).read_file(path, options)
         content = read_text(path, options.max_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
-    module = import_module(f"seqmine.io.{_MODULES[known or _recognised(name.stem, content, options)]}")
-    data: Sequences = module.read_content(path, content, options)
-    return data
+    return _module(known or _recognised(name.stem, content, options)).read_content(path, content, options)
+
+
+def _module(name: Format) -> Any:
+    return import_module(f"seqmine.io.{FORMATS[name].module}")
 
 
 def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
     """The format of a text whose extension does not tell."""
-    for known, opening in _OPENINGS.items():
-        if re.match(opening, content):
-            return known
+    for name, known in FORMATS.items():
+        if known.opening and re.match(known.opening, content):
+            return name
     as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}
     return "ucr" if _UCR_STEM.fullmatch(stem) and not as_table else "table"
 

@@ -9,7 +9,8 @@ from seqmine.errors import InputError, printable
 from seqmine.files import write_whole
 
 TABLE_FORMATS = ("csv", "tsv", "json", "parquet")
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+# Text that already has apostrophes before a formula gets one more, so that a reader can always take one off.
+_FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
