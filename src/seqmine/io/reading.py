@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from seqmine.data.events import Ties
 from seqmine.data.sequences import Kind, Sequences, Source
 from seqmine.errors import InputError, printable, suggestion
 from seqmine.files import expanded
@@ -30,14 +31,17 @@ def read(
     source: Data,
     *,
     layout: Layout | None = None,
-    id: str | None = None,
+    id: str | Sequence[str] | None = None,
     time: str | None = None,
+    item: str | None = None,
     columns: str | Sequence[str] | None = None,
     label: str | None = None,
     kind: Kind | None = None,
+    ties: Ties | None = None,
     date_format: str | None = None,
     decimal: Decimal | None = None,
     header: bool | None = None,
+    sheet: str | None = None,
     input_format: Format | None = None,
     max_bytes: Count | None = None,
 ) -> Sequences:
@@ -52,22 +56,28 @@ def read(
     <Sequences: 2 sequences of 3 to 7 symbols over an alphabet of 4>
 
     Args:
-        source: A path or "sample:NAME"; a data frame; an array (1-D one series, 2-D a series a row, 3-D series by
-            time by channel); a list of strings or of lists, nested once more for itemsets; or a dict of those by id.
-        layout: How a table holds its sequences: a series in each column, a channel of one series in each column, or
-            a sequence in each row.
-        id: The column of ids.
+        source: A path, "-" for standard input, or "sample:NAME"; a data frame or an Arrow table; an array (1-D one
+            series, 2-D a series a row, 3-D series by time by channel); a list of strings or of lists, nested once more
+            for itemsets; or a dict of those by id.
+        layout: How a table holds its sequences: a row for each event or reading (long), a series in each column, a
+            channel of one series in each column, or a sequence in each row.
+        id: The column of ids, or several such as "lat,long".
         time: The column of dates or times.
+        item: The column that says what each event was.
         columns: The columns of values: names such as "a,b,c", or a range such as "first:last".
         label: The column of class labels.
         kind: What the values are, where digits could be numbers or symbols.
+        ties: Whether events at one time form an itemset (together, the default) or keep the order of the file.
         date_format: How dates are written, such as "%d/%m/%Y".
         decimal: The decimal mark.
         header: Whether the table's first row names its columns.
+        sheet: The name of the sheet to read in a workbook.
         input_format: The file's format, where its name does not tell.
         max_bytes: The most that a compressed file may expand to.
     """
-    options = ReadOptions(layout, id, time, columns, label, kind, date_format, decimal, header, input_format, max_bytes)
+    options = ReadOptions(
+        layout, id, time, item, columns, label, kind, ties, date_format, decimal, header, sheet, input_format, max_bytes
+    )
     if isinstance(source, str) and source.startswith("sample:"):
         source = sample(source.removeprefix("sample:"))
     if is_dated_series(source):
