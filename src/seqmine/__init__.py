@@ -16,9 +16,11 @@ from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
+from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
@@ -40,14 +42,23 @@ __all__ = [
     "Watcher",
     "__version__",
     "align",
+    "collapse",
+    "convert",
+    "cut",
     "distance",
     "distances",
     "find",
     "info",
+    "interpolate",
     "load",
+    "normalize",
     "pairs",
     "read",
+    "resample",
     "sample",
     "search",
+    "select",
+    "symbolize",
+    "visits",
     "watch",
 ]

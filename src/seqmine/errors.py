@@ -1,10 +1,12 @@
 """The errors that a user can cause, and the phrases that their messages share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_renamed: ContextVar[dict[str, str]] = ContextVar("renamed")
 
 
 class InputError(ValueError):
@@ -21,12 +23,23 @@ def option(name: str, value: object = None) -> str:
     >>> option("date_format", "%d/%m/%Y")
     'date_format="%d/%m/%Y"'
     """
+    name = _renamed.get({}).get(name, name)
     if not on_command_line.get():
         return f"{name}=" + ("" if value is None else quote(value) if isinstance(value, str) else str(value))
     flag = name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
     return f"--{flag} {quote(value) if isinstance(value, str) and not value.isalnum() else value}"
+
+
+@contextmanager
+def spelled_as(names: dict[str, str]) -> Iterator[None]:
+    """Within this block, messages call some options by the names that the user knows them by."""
+    token = _renamed.set(names)
+    try:
+        yield
+    finally:
+        _renamed.reset(token)
 
 
 def printable(text: str) -> str:

@@ -20,7 +20,7 @@ from seqmine.verbs.describing import account_of, info
 from seqmine.verbs.documentation import documentation
 from seqmine.verbs.index import Index, load, opened
 from seqmine.verbs.queries import TYPED, Typed, read_query
-from seqmine.verbs.verb import TUNING
+from seqmine.verbs.verb import TUNING, WRITTEN
 
 _GROUPS = {
     name: Group(name, sort_key=order)
@@ -56,7 +56,15 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
     own, helps = options_of(verb), documentation(verb).options
     offered = []
     for one in own.values():
-        group = "Input" if one.positional else "Limits" if one.name in TUNING else "Options"
+        group = (
+            "Output"
+            if WRITTEN in one.marks
+            else "Input"
+            if one.positional
+            else "Limits"
+            if one.name in TUNING
+            else "Options"
+        )
         if one.name == "measure":
             offered.append((one, "Measure", f"{helps[one.name]} One of: {', '.join(MEASURES)}."))
         else:
@@ -71,7 +79,11 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
     writer = _writer(verb)
     for function, group in ((writer, "Output"), (read, "Reading the file")):
         helps = documentation(function).options
-        offered += [(one, group, helps[one.name]) for one in options_of(function).values() if not one.positional]
+        offered += [
+            (one, group, helps[one.name])
+            for one in options_of(function).values()
+            if not (one.positional or one.name in own)
+        ]
     return [*offered, (_VERIFY, "Reading the file", documentation(load).options["verify"])]
 
 
@@ -111,8 +123,9 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
         return {name: given.pop(name) for name in names if name in given}
 
     own, writer = options_of(verb), _writer(verb)
-    inputs = [name for name, one in own.items() if one.positional and name in given]
-    write = writer([Path(given[name]) for name in inputs], **taken(options_of(writer)))
+    inputs = [name for name, one in own.items() if one.positional and name in given and WRITTEN not in one.marks]
+    written = next((given.get(name) for name, one in own.items() if WRITTEN in one.marks), None)
+    write = writer([Path(given[name]) for name in inputs], written, **taken(options_of(writer).keys() - own.keys()))
     reading, typed, verify = taken(options_of(read)), given.pop("text", False), given.pop("verify", True)
     if fields := taken(_measure_fields()):
         given["measure"] = _measure(given.get("measure"), fields)
@@ -121,7 +134,7 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
             given[name] = _open(given[name], reading, verify, tell=verb is not info)
         elif typed:
             given[name] = Typed(given[name])
-        elif not (given[name].startswith("sample:") or exists(given[name])):
+        elif not (given[name] == "-" or given[name].startswith("sample:") or exists(given[name])):
             raise InputError(f"There is no file {quote(given[name])}. If that is the sequence itself, add --text.")
         elif "data" in own and not given[name].startswith("sample:"):
             given[name] = read_query(Path(given[name]), opened(given["data"])[0], "the query")

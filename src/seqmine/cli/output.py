@@ -1,7 +1,7 @@
 """Where a command's result goes.
 
-Each function takes the command's input files and its output options, checks them before any work is done, and returns
-what will write the result.
+Each function takes the command's input files, any file that its verb has itself `written`, and its output options. It
+checks them before any work is done, and returns what will write the result.
 """
 
 import shutil
@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from seqmine.compute.blocks import slices
 from seqmine.errors import InputError, printable
-from seqmine.files import exists, expanded
+from seqmine.files import exists, expanded, write_whole
 from seqmine.io.store import is_store
 from seqmine.results.result import Result
 
@@ -23,6 +23,7 @@ _HINT = "Add --format table to see it all."
 
 def for_result(
     inputs: list[Path],
+    written: str | None,
     *,
     out: str | None = None,
     plot: str | None = None,
@@ -32,14 +33,16 @@ def for_result(
     """Write a table and, on request, a figure.
 
     Args:
-        out: Write to this file instead, by its name: .csv, .tsv, .json, .parquet, .npy for a matrix, or .txt for an
-            alignment.
+        out: Write to this file instead, by its name: .csv, .tsv, .xlsx, .parquet, .arrow, .json, .jsonl, .html for a
+            report, .npy for a matrix, or .txt for an alignment.
         plot: Also write the figure to this .html file, which needs no network to open.
         format: What to print. The default is a table in a terminal, and CSV in a pipe.
         table: Which of the result's tables to write, if not the main one.
     """
     from seqmine.io.writing import TABLE_FORMATS, format_of
 
+    if written is not None:
+        _checked(written, inputs)
     for name, formats in ((out, (*TABLE_FORMATS, "npy", "txt", "html")), (plot, ("html",))):
         if name is not None:
             format_of(_checked(name, inputs), formats)
@@ -47,10 +50,16 @@ def for_result(
     def write(result: Result) -> None:
         rows = result.named_table(table) if table else None
         _tell(result.summary)
-        for name in filter(None, (plot, out)):
-            result.save(name, table)
-            _tell(f"Wrote {name}")
-        if out is not None and format is None:
+        if plot is not None:
+            from seqmine.results.report import figure_page
+
+            with write_whole(plot) as file:
+                file.write(figure_page(result.plot()).encode())
+            _tell(f"Wrote {plot}")
+        if out is not None:
+            result.save(out, table)
+            _tell(f"Wrote {out}")
+        if (out or written) and format is None:
             return
         if rows is None and (format == "table" or (format is None and sys.stdout.isatty())) and (text := result.text):
             from seqmine.results.text import first_lines
@@ -63,7 +72,7 @@ def for_result(
 
 
 def for_number(
-    inputs: list[Path], *, out: str | None = None, format: Literal["csv", "tsv", "json"] | None = None
+    inputs: list[Path], written: None, *, out: str | None = None, format: Literal["csv", "tsv", "json"] | None = None
 ) -> Callable[[float], None]:
     """Print a number.
 
@@ -89,7 +98,7 @@ def for_number(
     return write
 
 
-def for_saving(inputs: list[Path], *, out: str) -> Callable[[Any], None]:
+def for_saving(inputs: list[Path], written: None, *, out: str) -> Callable[[Any], None]:
     """Save an index or a model.
 
     Args:

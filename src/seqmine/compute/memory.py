@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from seqmine.errors import LimitError
+
 Array = NDArray[Any]
 CACHE_LINE = 64
 
@@ -15,6 +17,20 @@ def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> Arra
     size = (shape if isinstance(shape, int) else prod(shape)) * np.dtype(dtype).itemsize
     buffer = np.zeros(size + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, buffer, -buffer.__array_interface__["data"][0] % CACHE_LINE)
+
+
+def most_values(needed: int) -> int:
+    """How many 8-byte values fit in half of the free memory, or at least `needed` if that is plainly few."""
+    if needed <= 1 << 24:
+        return needed
+    import psutil
+
+    return psutil.virtual_memory().available // 2 // 8
+
+
+def check_fits(values: int, remedy: str) -> None:
+    if values > most_values(values):
+        raise LimitError(f"That would take {values * 8 / 1e9:,.1f} GB, which is over half of the free memory. {remedy}")
 
 
 def round_up(count: int, unit: int) -> int:

@@ -1,5 +1,7 @@
 """Arithmetic on ragged arrays, which are stored as flat values plus offsets."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -27,6 +29,12 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
     """
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def parts_at(values: NDArray[Any], offsets: Integers, which: Integers) -> tuple[NDArray[Any], Integers]:
+    """Some of the parts of a ragged array, as values and offsets."""
+    sizes = offsets[which + 1] - offsets[which]
+    return values[ranges(offsets[which], sizes)], offsets_of(sizes)
 
 
 def part_of(offsets: Integers, positions: ArrayLike) -> Integers:

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seqmine.data.alphabet import Alphabet
-from seqmine.data.ragged import Integers, offsets_of, part_of, ranges
+from seqmine.data.ragged import Integers, offsets_of, part_of, parts_at, ranges
 from seqmine.data.times import Times
 from seqmine.errors import InputError, counted, printable, quote, suggestion
 
 if TYPE_CHECKING:
     import polars as pl
 
+UNTIED = "tied events in the order of the file"
 Kind = Literal["numbers", "symbols", "itemsets"]
 
 
@@ -39,7 +40,7 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Tied:
-    """The events behind itemsets that came from tied times: those of element `e` are `offsets[e]` to `offsets[e + 1]`."""
+    """The events behind itemsets that came from tied times. Element `e` has `offsets[e]` to `offsets[e + 1]`."""
 
     codes: NDArray[Any]
     offsets: Integers
@@ -162,30 +163,33 @@ class Sequences:
 
     def cut(self, rows: Integers, starts: Integers, ends: Integers) -> Sequences:
         """A copy of one stretch from each of `rows`."""
-        lengths = ends - starts
-        elements = held = ranges(self.offsets[rows] + starts, lengths)
-        item_offsets = times = None
-        if self.item_offsets is not None:
-            sizes = self.item_offsets[elements + 1] - self.item_offsets[elements]
-            held, item_offsets = ranges(self.item_offsets[elements], sizes), offsets_of(sizes)
-        if self.times is not None:
-            where = ranges(starts, lengths) if self.times.shared else elements
-            times = Times(self.times.values[where], zone=self.times.zone)
-        values, tied = self.values[held], self.tied
-        if tied is not None:
-            sizes = tied.offsets[elements + 1] - tied.offsets[elements]
-            tied = Tied(tied.codes[ranges(tied.offsets[elements], sizes)], offsets_of(sizes))
+        part = self.gathered(ranges(self.offsets[rows] + starts, ends - starts), offsets_of(ends - starts))
+        attributes = None if self.attributes is None else self.attributes[rows]
+        return replace(part, names=self.id_column(rows), attributes=attributes)
+
+    def gathered(self, elements: Integers, offsets: Integers) -> Sequences:
+        """A copy of some elements, divided at new offsets. If that changes the sequences, their names must follow."""
+        values, item_offsets, times, tied = self.values, self.item_offsets, self.times, self.tied
+        if item_offsets is None:
+            values = values[elements]
+        else:
+            values, item_offsets = parts_at(values, item_offsets, elements)
+        if times is not None:
+            times = Times(times.values[elements % len(times.values) if times.shared else elements], zone=times.zone)
+        tied = tied and Tied(*parts_at(tied.codes, tied.offsets, elements))
+        missing = int(np.isnan(values).sum()) if self.missing else 0
         return replace(
-            self,
-            values=values,
-            offsets=offsets_of(lengths),
-            item_offsets=item_offsets,
-            times=times,
-            tied=tied,
-            names=self.id_column(rows),
-            attributes=None if self.attributes is None else self.attributes[rows],
-            missing=int(np.isnan(values).sum()) if self.missing else 0,
+            self, values=values, offsets=offsets, item_offsets=item_offsets, times=times, tied=tied, missing=missing
         )
+
+    def with_numbers(self, values: NDArray[Any], **changes: Any) -> Sequences:
+        """These sequences with other numbers, and any other changes that those need."""
+        return replace(self, values=np.ascontiguousarray(values), missing=int(np.isnan(values).sum()), **changes)
+
+    def flat_times(self) -> Times:
+        """The time of every element."""
+        assert self.times is not None
+        return Times(np.tile(self.times.values, len(self)), zone=self.times.zone) if self.times.shared else self.times
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -211,7 +215,10 @@ class Sequences:
             return self
         times = self.times and replace(self.times, values=self.times.values.repeat(np.diff(self.tied.offsets)))
         offsets = self.tied.offsets[self.offsets]
-        return replace(self, values=self.tied.codes, offsets=offsets, item_offsets=None, times=times, tied=None)
+        source = replace(self.source, account=(*self.source.account, UNTIED))
+        return replace(
+            self, values=self.tied.codes, offsets=offsets, item_offsets=None, times=times, tied=None, source=source
+        )
 
     def recoded(self, alphabet: Alphabet) -> Sequences:
         """The same sequences over `alphabet`, extended by any symbols that it lacks."""
@@ -243,10 +250,8 @@ class Sequences:
         if self.item_offsets is None:
             parts = symbols[self.values[elements].astype(np.int64)]
         else:
-            sizes = self.item_offsets[elements + 1] - self.item_offsets[elements]
-            parts = joined(
-                symbols[self.values[ranges(self.item_offsets[elements], sizes)].astype(np.int64)], sizes, " + "
-            )
+            items, edges = parts_at(self.values, self.item_offsets, elements)
+            parts = joined(symbols[items.astype(np.int64)], np.diff(edges), " + ")
         return (
             joined(parts, shown, "" if letters else " -> ") + pl.Series(["", "…"])[(lengths > shown).astype(np.int64)]
         )

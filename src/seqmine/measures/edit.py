@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
+from seqmine.data.sequences import Kind
 from seqmine.errors import InputError, option, quote
 from seqmine.measures.matrices import SymbolMatrix, by_rates, symbol_matrix
 from seqmine.measures.measure import Comparison, Measure
@@ -59,6 +60,9 @@ class Edit(Measure):
     @property
     def metric(self) -> bool:
         return isinstance(self._costs, float)
+
+    def takes(self, kind: Kind) -> bool:
+        return kind == "symbols" or (kind == "itemsets" and self._costs == 1)
 
     def describe(self) -> str:
         costs = (

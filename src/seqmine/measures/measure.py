@@ -77,6 +77,9 @@ class Measure:
     def name(self) -> str:
         return type(self).__name__.lower()
 
+    def takes(self, kind: Kind) -> bool:
+        return kind in self.kinds
+
     def describe(self) -> str:
         """Its name, with any settings that a reader of the result needs."""
         return self.name

@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-_PAGE = {"displaylogo": False, "showSendToCloud": False}
-
-
 class Tables(Mapping[str, "pl.DataFrame"]):
     """A result's tables by name, the main one first. Each is made when it is first asked for."""
 
@@ -90,10 +87,10 @@ class Result:
         return self._figure()
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
-        """Write a table (.csv, .tsv, .json or .parquet), the figure (.html), the matrix (.npy) or the text (.txt).
+        """Write a table, a report with the figure (.html), the matrix (.npy) or the text (.txt), as the name says.
 
         Args:
-            path: The file to write.
+            path: The file to write. A table can be .csv, .tsv, .xlsx, .parquet, .arrow, .json or .jsonl.
             table: The name of the table, if not the main one.
         """
         from seqmine.io.writing import TABLE_FORMATS, format_of, save_table
@@ -110,7 +107,10 @@ class Result:
             elif form == "txt":
                 file.write(f"{self.text}\n".encode())
             else:
-                file.write(self.plot().to_html(config=_PAGE, div_id="figure").encode())
+                from seqmine.results.report import report_page
+
+                facts = {"Settings": self.settings, "Work done": self.stats}
+                file.write(report_page(self.summary, self.plot(), self.text, self.named_table(table), facts).encode())
 
     def named_table(self, name: str | None) -> pl.DataFrame:
         """The table with this name, or the main one."""

@@ -14,7 +14,7 @@ def as_text(table: pl.DataFrame, most: int, width: int = 120, hint: str = "") ->
     """The first `most` rows and the columns that fit in `width`, then a line on anything not shown."""
     columns: list[list[str]] = []
     for column in table.head(most)[:, : width // 3].iter_columns():
-        cells = [printable(column.name), *_cells(column)]
+        cells = [printable(column.name), *cells_of(column)]
         size = max(map(cell_len, cells))
         if columns and (width := width - cell_len(columns[-1][0]) - 2) < size:
             break
@@ -34,7 +34,7 @@ def first_lines(text: str | None, most: int, hint: str = "") -> str:
     return "\n".join(lines[:most] + rest)
 
 
-def _cells(column: pl.Series) -> list[str]:
+def cells_of(column: pl.Series) -> list[str]:
     values = column.to_list()
     if column.dtype.is_float():
         return _numbers(values)

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from seqmine.verbs.aligning import align
+from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
 from seqmine.verbs.searching import find, search
 
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
-    "Look at data": (info,),
+    "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
 }

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seqmine.data.ragged import Floats, Integers
-from seqmine.data.sequences import Sequences
+from seqmine.data.sequences import UNTIED, Sequences
 from seqmine.errors import InputError, counted, option, quote
+from seqmine.io.reading import Data
 from seqmine.measures.catalog import MeasureLike, measure_for
 from seqmine.measures.measure import Comparison, Measure
 from seqmine.transforms.normalizing import MODES
 from seqmine.verbs.checks import check_normalize, check_one_length
+from seqmine.verbs.index import opened
 
 if TYPE_CHECKING:
     from seqmine.measures.comparer import Comparer
@@ -27,6 +29,16 @@ if TYPE_CHECKING:
 MIN_OVERLAP = 0.8
 MAX_MATCHES = 20_000_000
 _USUAL_K = 10
+
+
+def opened_for(data: Data, measure: MeasureLike | None) -> tuple[Sequences, TransformIndex | None]:
+    sequences, index = opened(data)
+    return suiting(sequences, measure), index
+
+
+def suiting(data: Sequences, measure: MeasureLike | None) -> Sequences:
+    """Tied times alone never lock a log out: a measure that needs single symbols gets the events one by one."""
+    return data if data.tied is None or measure_for(data.untied(), measure).takes("itemsets") else data.untied()
 
 
 @dataclass(frozen=True)
@@ -143,8 +155,8 @@ class Job:
         return work | self.comparer.stats()
 
     def left_out(self, incomparable: int, noun: str) -> str:
-        """A sentence on the pairs that could not be compared and the letters that were not known, if there were any."""
-        notes = ""
+        """A sentence each on any tied events, pairs that could not be compared, and letters that were not known."""
+        notes = " Events at one time were taken in the order of the file." * (UNTIED in self.data.source.account)
         if incomparable:
             share = f"{self.comparer.comparison.min_overlap * 100:g}%"
             cause = f", with under {share} of positions in common (see {option('min_overlap')})"

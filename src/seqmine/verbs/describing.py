@@ -46,7 +46,7 @@ def info(data: Data) -> Result:
     summary = account_of(sequences)
     if sequences.width > 1 and sequences.channels:
         summary += f" Channels: {listing(sequences.channels, 20)}."
-    return Result({"sequences": lambda: _table(sequences)}, lambda: _figure(sequences), summary, stats)
+    return Result({"sequences": lambda: _table(sequences)}, lambda: figure_of(sequences), summary, stats)
 
 
 def account_of(data: Sequences) -> str:
@@ -82,7 +82,7 @@ def _ranges(data: Sequences) -> dict[str, Any]:
     }
 
 
-def _figure(data: Sequences) -> Any:
+def figure_of(data: Sequences) -> Any:
     name, about = data.source.name, data.describe()
     if data.alphabet is not None:
         counts = np.bincount(data.values, minlength=len(data.alphabet))

@@ -63,7 +63,7 @@ class Index:
     ) -> None:
         from seqmine.retrieval.indexing import build_index
 
-        sequences, _ = opened(data)
+        sequences = opened(data)[0].untied()
         if sequences.kind == "itemsets" or not sequences.values.size:
             raise InputError(f"An index takes numbers or symbols, and {sequences.source.name} holds none.")
         check_normalize(sequences, normalize)

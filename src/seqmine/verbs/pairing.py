@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from seqmine.compute.memory import most_values
 from seqmine.data.ragged import Floats
 from seqmine.data.spans import whole
 from seqmine.errors import InputError, LimitError, counted, option
@@ -14,14 +15,13 @@ from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
 from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
-from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job
+from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job, opened_for, suiting
 from seqmine.verbs.drawing import axis_of, channel_panels, symbols_of, value_title
 from seqmine.verbs.index import opened
 from seqmine.verbs.queries import Query, aligned_with, read_pair
 from seqmine.verbs.verb import verb
 
 _PAIRS_SHOWN, _ROWS_SHOWN = 4, 600
-_SURELY_FITS = 1 << 24
 
 
 @verb
@@ -64,7 +64,7 @@ def pairs(
 
     from seqmine.retrieval.nearest import close_pairs
 
-    sequences, index = opened(data)
+    sequences, index = opened_for(data, measure)
     job = Job.of(sequences, sequences, index, measure, normalize, min_overlap)
     job.check_lengths()
     rows = np.arange(len(sequences))
@@ -117,7 +117,7 @@ def distances(
     """
     from seqmine.retrieval.scanning import matrix
 
-    rows, index = opened(data)
+    rows, index = opened_for(data, measure)
     columns = rows if other is None else aligned_with(rows, opened(other)[0])
     job = Job.of(rows, columns, index, measure, normalize, min_overlap, (rows,))
     job.check_lengths()
@@ -164,7 +164,7 @@ def distance(
     Examples:
         seqmine distance --text "0 0" "3 4" --measure manhattan
     """
-    first, second = read_pair(a, b, "distance")
+    first, second = (suiting(side, measure) for side in read_pair(a, b, "distance"))
     job = Job.of(first, second, None, measure, normalize, min_overlap, (first, second))
     job.check_lengths()
     value = float(job.comparer.grid(whole(first), whole(second), np.array([np.inf]))[0, 0])
@@ -174,11 +174,7 @@ def distance(
 
 
 def _check_cells(height: int, width: int, most: int | None) -> None:
-    if most is None and height * width > _SURELY_FITS:
-        import psutil
-
-        most = psutil.virtual_memory().available // 2 // 8
-    if most is not None and height * width > most:
+    if height * width > (most := most or most_values(height * width)):
         raise LimitError(
             f"A matrix of {height:,} by {width:,} takes {height * width * 8 / 1e9:,.1f} GB, and the limit is {most:,} "
             f"cells. Use pairs to get only the close ones, or raise {option('max_cells')}."

@@ -21,21 +21,21 @@ def stretch(data: Sequences, row: int, start: Any, end: Any, length: Any) -> tup
 
     def edge(name: str, value: Any, default: int) -> tuple[int, Any]:
         """A position and its time. For a date, that is the date itself and the first position not before it."""
-        if (position := default if value is None else _whole(value)) is not None:
+        if (position := default if value is None else whole_number(value)) is not None:
             return position, None if times is None else times.values[min(max(position, 0), size - 1)]
         if times is None:
             raise InputError(f"{where} has no times, so {option(name)} takes a position from 0, not {quote(value)}.")
-        moment = _moment(name, value, times, data.source.options.get("date_format"))
-        return int(times.values.searchsorted(moment)), moment
+        time = moment(name, value, times, data.source.options.get("date_format"))
+        return int(times.values.searchsorted(time)), time
 
-    def away(position: int, moment: Any, sign: int) -> int:
-        if (count := _whole(length)) is not None:
+    def away(position: int, time: Any, sign: int) -> int:
+        if (count := whole_number(length)) is not None:
             return position + sign * count
         if times is None or not times.dated:
             raise InputError(
                 f"{where} has no dates, so {option('length')} takes a count of points, not {quote(length)}."
             )
-        return int(times.values.searchsorted(moment + sign * duration(length, "length")))
+        return int(times.values.searchsorted(time + sign * duration(length, "length")))
 
     (first, first_time), (last, last_time) = edge("start", start, 0), edge("end", end, size)
     if length is not None:
@@ -50,13 +50,13 @@ def stretch(data: Sequences, row: int, start: Any, end: Any, length: Any) -> tup
     return first, last
 
 
-def _whole(value: Any) -> int | None:
+def whole_number(value: Any) -> int | None:
     if isinstance(value, str) and re.fullmatch(r"-?\d{1,18}", value.strip()):
         return int(value)
     return int(value) if isinstance(value, Integral) and not isinstance(value, bool | np.timedelta64) else None
 
 
-def _moment(name: str, value: Any, times: Times, date_format: str | None) -> Any:
+def moment(name: str, value: Any, times: Times, date_format: str | None) -> Any:
     """A time on the same scale as `times`."""
     if not times.dated:
         if isinstance(value, str) and re.fullmatch(r"@-?\d+\.?\d*", value):
@@ -76,13 +76,13 @@ def _moment(name: str, value: Any, times: Times, date_format: str | None) -> Any
         value = value.astype("datetime64[us]").item()
     if not isinstance(value, date) or value != value:
         raise InputError(f"{option(name)} takes a position or a date, not {quote(value)}.")
-    moment = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
-    if moment.tzinfo is None and times.zone:
+    time = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
+    if time.tzinfo is None and times.zone:
         from zoneinfo import ZoneInfo
 
-        moment = moment.replace(tzinfo=ZoneInfo(times.zone))
-    if (offset := moment.utcoffset()) is None:
-        return np.datetime64(moment, "us")
+        time = time.replace(tzinfo=ZoneInfo(times.zone))
+    if (offset := time.utcoffset()) is None:
+        return np.datetime64(time, "us")
     if not times.zone:
         raise InputError(f"{option(name)} has a time zone, but the data's times have none. Leave the zone out.")
-    return np.datetime64(moment.replace(tzinfo=None) - offset, "us")
+    return np.datetime64(time.replace(tzinfo=None) - offset, "us")

@@ -75,20 +75,18 @@ def wanted(
             f"Say what to look for: a query, or {option('like')} with one of the ids in {data.source.name} "
             f"({listing([data.id(row) for row in range(min(len(data), 4))])}{', …' if len(data) > 4 else ''})."
         )
-    ids = (
-        [data.id(0)]
-        if like is None
-        else list(like)
-        if isinstance(like, Iterable) and not isinstance(like, str)
-        else [like]
-    )
-    if not ids:
-        raise InputError(f"{option('like')} is empty. Give at least one id.")
-    rows = data.rows(ids)
+    rows = data.rows([data.id(0)] if like is None else listed(like, "like"))
     if not cuts:
         return Wanted(data.take(rows), rows, np.zeros_like(rows))
     starts, ends = np.array([stretch(data, row, start, end, length) for row in rows]).T
     return Wanted(data.cut(rows, starts, ends), rows, starts, cut=True)
+
+
+def listed(given: Any, name: str) -> list[Any]:
+    """The value of an option that takes one name or several."""
+    if not (names := list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]):
+        raise InputError(f"{option(name)} is empty. Give at least one.")
+    return names
 
 
 def read_query(query: Query, data: Sequences | None, name: str) -> Sequences:
@@ -138,6 +136,10 @@ def _clarity(query: Query) -> int:
 def aligned_with(data: Sequences, other: Sequences) -> Sequences:
     """`other`, checked to be of the data's kind, with its channels in the data's order and its symbols in its codes."""
     names = other.source.name, data.source.name
+    if (other.kind, data.kind) == ("symbols", "itemsets"):
+        other = replace(other, item_offsets=np.arange(len(other.values) + 1))
+    elif data.kind == "symbols":
+        other = other.untied()
     if other.kind != data.kind:
         raise InputError(f"{names[0]} holds {other.kind}, but {names[1]} holds {data.kind}.")
     if data.alphabet is not None:

@@ -10,8 +10,7 @@ from seqmine.results.result import Result
 from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
 from seqmine.verbs.checks import check_some_as_long
-from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job
-from seqmine.verbs.index import opened
+from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job, opened_for
 from seqmine.verbs.queries import Ids, Length, Position, Query, wanted
 from seqmine.verbs.verb import verb
 
@@ -66,7 +65,7 @@ def search(
     from seqmine.retrieval.nearest import nearest
     from seqmine.verbs.matching import Matching
 
-    sequences, index = opened(data)
+    sequences, index = opened_for(data, measure)
     asked = wanted(sequences, query, like, start, end)
     job = Job.of(asked.sequences, sequences, index, measure, normalize, min_overlap)
     job.check_lengths(searching=True)
@@ -139,7 +138,7 @@ def find(
     from seqmine.retrieval.subsequences import best_places
     from seqmine.verbs.matching import Matching
 
-    sequences, index = opened(data)
+    sequences, index = opened_for(data, measure)
     if index is not None and (start is None) != (end is None) and length is None:
         length = index.window
     asked = wanted(sequences, query, like, start, end, length)

@@ -14,6 +14,7 @@ from seqmine.verbs.watching import Display
 P = ParamSpec("P")
 R = TypeVar("R")
 
+WRITTEN = "a file that the verb itself writes"
 TUNING = ("max_matches", "max_cells", "threads")
 """The options that bear on resources and never on the answer. Faces list them last."""
 
