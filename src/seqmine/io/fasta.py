@@ -6,26 +6,22 @@ NumPy finds the lines, the methods of `bytes` encode the letters and Polars spli
 import re
 from dataclasses import replace
 from pathlib import Path
-from string import ascii_letters
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
-from seqmine.data.alphabet import Alphabet
 from seqmine.data.building import from_codes
 from seqmine.data.ragged import Integers, offsets_of, ranges
 from seqmine.data.sequences import Sequences, Source
-from seqmine.errors import InputError, counted, listing, option, printable, quote
+from seqmine.errors import InputError, counted, option, printable
+from seqmine.io.capacity import fitted
 from seqmine.io.options import ReadOptions
-from seqmine.io.table import distinct
+from seqmine.io.residues import RESIDUES, SKIPPED, STRAY, encoded, not_residue, records, titled
 
-_RESIDUES = ascii_letters + "*.-"
-_SAMPLED = 1 << 16
-_STRAY = 255
 # No carriage return survives `read_text`, so one can blank a byte and leave the line numbers true.
 _BLANK = ord("\r")
-_SKIPPED = b"\r\n"
+_WIDTH = 60
 
 
 def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
@@ -37,10 +33,10 @@ def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
     if not headers or offsets[0]:
         raise _headless(body, name)
     letters, offsets = _without_stops(body, offsets, account)
-    codes, alphabet = _encoded(letters, account)
-    if _STRAY in codes:
+    codes, alphabet = encoded(letters, account)
+    if STRAY in codes:
         raise _stray(body, name)
-    titles = _titles(headers, account)
+    titles = titled(pl.Series(headers[1:].replace(b"\t", b" ").decode().split("\n>")), account)
     data = from_codes(np.frombuffer(codes, np.uint8), offsets, alphabet, source=Source(name, tuple(account)))
     # The ids are distinct by now, and a second check would add a tenth to the time for short records.
     return replace(data, **titles)
@@ -70,46 +66,12 @@ def _unspaced(content: bytes) -> bytes:
 def _without_stops(letters: bytearray, offsets: Integers, account: list[str]) -> tuple[bytearray, Integers]:
     if b"*" not in letters:
         return letters, offsets
-    text = np.frombuffer(letters.translate(None, _SKIPPED), np.uint8)
+    text = np.frombuffer(letters.translate(None, SKIPPED), np.uint8)
     lasts = offsets[1:][np.diff(offsets) > 0] - 1
     stops = lasts[text[lasts] == ord("*")]
     if stops.size:
         account.append(f'dropped the closing "*" of {counted(stops.size, "sequence")}')
     return bytearray(np.delete(text, stops)), offsets - stops.searchsorted(offsets)
-
-
-def _encoded(letters: bytearray, account: list[str]) -> tuple[bytearray, Alphabet]:
-    """A code for each residue whatever its case, and `_STRAY` for any other byte."""
-    # Most files show all their letters early, which spares a search of the rest.
-    for sample in (letters[:_SAMPLED], letters):
-        present = [letter for letter in _RESIDUES if ord(letter) in sample]
-        alphabet = Alphabet(tuple(sorted(set(map(str.upper, present)))), caseless=True)
-        table = bytearray([_STRAY]) * 256
-        for letter in present:
-            table[ord(letter)] = alphabet.codes[letter.upper()]
-        if _STRAY not in (codes := letters.translate(table, _SKIPPED)):
-            break
-    if any(map(str.islower, present)):
-        account.append("lower case read as upper")
-    if gaps := [gap for gap in "-." if gap in present]:
-        account.append(f"looks aligned, with {listing(gaps)} kept as gaps")
-    return codes, alphabet
-
-
-def _titles(headers: bytes, account: list[str]) -> dict[str, Any]:
-    """The ids and descriptions. A header with no text takes its row number for an id."""
-    title = pl.first().str.split("\n>").explode().str.strip_chars().str.splitn(" ", 2).struct.unnest()
-    words = pl.LazyFrame([[headers[1:].replace(b"\t", b" ").decode()]]).select(title)
-    ids, descriptions = words.select(pl.first(), pl.last().str.strip_chars_start()).collect(engine="in-memory")
-    if (blank := np.flatnonzero(ids.str.len_bytes().to_numpy() == 0)).size:
-        ids = ids.scatter(blank, pl.Series(blank).cast(pl.String))
-        account.append(f"row numbers for {counted(blank.size, 'missing id')}")
-    if ids.n_unique() < len(ids):
-        numbered = pl.Series(distinct(ids))
-        account.append(f"repeated ids numbered as {listing(numbered.filter(numbered != ids).to_list(), most=3)}")
-        ids = numbered
-    described = descriptions.null_count() < len(descriptions)
-    return {"names": ids.alias(""), "attributes": descriptions.to_frame("description") if described else None}
 
 
 def _headless(body: bytearray, name: str) -> InputError:
@@ -122,14 +84,23 @@ def _headless(body: bytearray, name: str) -> InputError:
 
 
 def _stray(body: bytearray, name: str) -> InputError:
-    stray = re.search(rb"[^\r\n%b][\x80-\xbf]*" % _RESIDUES.encode(), body)
+    stray = re.search(rb"[^\r\n%b][\x80-\xbf]*" % RESIDUES.encode(), body)
     assert stray
     remedy = "Start each header on a line of its own" if stray[0] == b">" else "Correct or remove it"
     return InputError(
-        f'{name}, line {_line(stray)}: {quote(stray[0].decode())} is not a letter, "*", "-" or ".", so it cannot be a '
-        f"residue. {remedy}, or pass {option('input_format', 'table')} if the file is a table."
+        f"{name}, line {_line(stray)}: {not_residue(stray[0].decode())} "
+        f"{remedy}, or pass {option('input_format', 'table')} if the file is a table."
     )
 
 
 def _line(match: re.Match[bytes]) -> int:
     return match.string.count(b"\n", 0, match.start()) + 1
+
+
+def write(data: Sequences, file: BinaryIO, notes: list[str]) -> None:
+    rows = records(fitted(data, "fasta", notes), notes)
+    if any(letters.endswith("*") for _, _, letters in rows):
+        notes.append('a closing "*" (written, but dropped in reading)')
+    for id, description, letters in rows:
+        lines = [f">{id} {description}".rstrip(), *(letters[at : at + _WIDTH] for at in range(0, len(letters), _WIDTH))]
+        file.write("\n".join(lines).encode() + b"\n")

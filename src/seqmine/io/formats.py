@@ -5,8 +5,11 @@ options)`, and a binary one `read_file(path, options)`. One that is `written` ha
 to `notes` a phrase on each thing that it could not keep. Tables are written through `tabulating`.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from importlib import import_module
+from typing import Any, Literal
 
 Format = Literal[
     "table",
@@ -39,6 +42,14 @@ class FileFormat:
     written: bool = True
 
 
+# Each pattern can match in one way only, so failing takes no longer than one pass over the lines it looks at.
+_SPMF_LINE = rb"(?:(?:\w+|<-?\d+>|-1)[ \t]+)*-2[ \t]*(?:\n\s*|\Z)"
+_SPMF = rb"\s*@CONVERTED_FROM_TEXT|(?:\s*[#%%@].*\n)*\s*(?=\S.*[ \t]-1[ \t])%b(?:%b|\Z)" % (_SPMF_LINE, _SPMF_LINE)
+# Five lines whose third number counts the items after it. The counts must vary, or this could be a table.
+_COUNTED = b"|".join(rb"%d(?: +\S+){%d}" % (count, count) for count in range(1, 33))
+_CSPADE = rb"(?=\d+ +\d+ +(\d+) (?:.*\n){1,4}\d+ +\d+ +(?!\1 )\d)(?:\d+ +\d+ +(?:%b) *(?:\n|\Z)){5}" % _COUNTED
+_XES = rb"(?:\s*(?:<\?[^>]*>|<!--(?:-?[^-])*-->))*\s*<(?:!DOCTYPE\s+|\w+:)?log[\s>\[]"
+
 FORMATS: dict[Format, FileFormat] = {
     "table": FileFormat("delimited", written=False),
     "xlsx": FileFormat("excel", (".xlsx", ".xlsm", ".xls"), binary=True, written=False),
@@ -46,18 +57,27 @@ FORMATS: dict[Format, FileFormat] = {
     "arrow": FileFormat("arrow", (".arrow", ".feather", ".ipc"), binary=True, written=False),
     "jsonl": FileFormat("json_lines", (".jsonl", ".ndjson", ".json"), written=False),
     "npy": FileFormat("npy", (".npy",), binary=True),
-    "spmf": FileFormat("spmf", (".spmf",)),
+    "spmf": FileFormat("spmf", (".spmf",), _SPMF),
     "lines": FileFormat("lines", (".seq",)),
-    "cspade": FileFormat("cspade", (".cspade",)),
-    "xes": FileFormat("xes", (".xes",)),
+    "cspade": FileFormat("cspade", (".cspade",), _CSPADE),
+    "xes": FileFormat("xes", (".xes",), _XES),
     "fasta": FileFormat(
         "fasta",
         (".fa", ".fasta", ".fas", ".fsa", ".fna", ".ffn", ".frn", ".faa", ".afa", ".mfa"),
         rb"(?:\s*;.*\n)*\s*>",
     ),
-    "fastq": FileFormat("fastq", (".fq", ".fastq"), written=False),
-    "stockholm": FileFormat("stockholm", (".sto", ".stk", ".stockholm")),
+    "fastq": FileFormat("fastq", (".fq", ".fastq"), rb"\s*@.*\n[A-Za-z.]*[ \t]*\n\+", written=False),
+    "stockholm": FileFormat("stockholm", (".sto", ".stk", ".stockholm"), rb"\s*# STOCKHOLM "),
     "ucr": FileFormat("ucr"),
     "ts": FileFormat("ts", (".ts",), rb"(?i)(?:\s*[#%].*\n)*\s*@problemName\s"),
     "alz": FileFormat("alz", (".alz",)),
 }
+
+
+def opened_as(content: bytes, among: Iterable[Format] = FORMATS) -> Format | None:
+    """The format that a text's opening shows it to be in, if any."""
+    return next((name for name in among if (opening := FORMATS[name].opening) and re.match(opening, content)), None)
+
+
+def module_of(name: Format) -> Any:
+    return import_module(f"seqmine.io.{FORMATS[name].module}")

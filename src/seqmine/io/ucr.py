@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,16 @@ import polars as pl
 from seqmine.data.building import from_numbers
 from seqmine.data.ragged import offsets_of
 from seqmine.data.sequences import Sequences, Source
-from seqmine.errors import InputError, counted, printable
+from seqmine.errors import InputError, counted, printable, quote
+from seqmine.io.capacity import fitted, refusal
 from seqmine.io.cells import contents, numbers
 from seqmine.io.delimited import parse_table
 from seqmine.io.layouts import read_table
 from seqmine.io.options import ReadOptions
+from seqmine.io.spelling import attribute, joined, spelled, write_lines
 from seqmine.io.table import Table
+
+_NUMBER = r"^[-+\u2212]?(?:0|[1-9][0-9]*)(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
 
 
 def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
@@ -58,8 +63,21 @@ def _labelled_rows(table: Table) -> Sequences:
 def _labels(table: Table) -> pl.Series:
     """The first column as text. Editions of the archive write one class as 1 or as 1.0000000e+00."""
     labels = table.text(0)
-    if contents(replace(table, columns=table.columns[:1])) == ["numbers"]:
+    if labels.str.contains(_NUMBER).all():
         labels = pl.Series(numbers(table, [0])[:, 0], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
     if labels.has_nulls():
         raise InputError(f"{table.name}, {table.locate(labels.is_null().arg_true()[0])} has no label. Fill it in.")
     return labels
+
+
+def write(data: Sequences, file: BinaryIO, notes: list[str]) -> None:
+    data = fitted(data, "ucr", notes)
+    gaps = np.isnan(data.values[:, 0])
+    if (blank := np.logical_and.reduceat(gaps, data.offsets[:-1])).any():
+        raise refusal(data, "ucr", f"the sequence {quote(data.id(int(blank.argmax())))} is all gaps, like padding")
+    if gaps[data.offsets[1:] - 1].any():
+        notes.append("gaps at the end of a sequence (read back as padding)")
+    if (labels := attribute(data, "label")) is None:
+        notes.append("the lack of labels (every class is written as 0)")
+    padding = pl.Series(["\tNaN" * count for count in (data.lengths.max() - data.lengths).tolist()])
+    write_lines(("0" if labels is None else labels) + "\t" + joined(spelled(data), data.offsets, "\t") + padding, file)

@@ -1,0 +1,53 @@
+"""Sequences as text, for the writers."""
+
+from itertools import pairwise
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from seqmine.data.ragged import Integers, ranges
+from seqmine.data.sequences import Sequences
+
+
+def spelled(data: Sequences, channel: int = 0, gap: str = "NaN") -> pl.Series:
+    """Each symbol or item, or each number of one channel in the fewest digits that give it back exactly."""
+    if data.alphabet is not None:
+        return pl.Series(values=data.alphabet.symbols, dtype=pl.String).gather(data.values.astype(np.uint32))
+    numbers = pl.Series(data.values[:, channel].astype(np.float64), nan_to_null=True)
+    return numbers.cast(pl.String).str.strip_suffix(".0").fill_null(gap)
+
+
+def strings(data: Sequences) -> list[str]:
+    """Each sequence of single letters as a string."""
+    assert data.alphabet is not None
+    text = np.array(data.alphabet.symbols, "<U1")[data.values].tobytes().decode("utf-32-le")
+    return [text[start:end] for start, end in pairwise(data.offsets.tolist())]
+
+
+def element_times(data: Sequences) -> pl.Series | None:
+    """A time for each element, whether or not the sequences share them."""
+    if data.times is None:
+        return None
+    where = ranges(np.zeros_like(data.lengths), data.lengths) if data.times.shared else slice(None)
+    return data.times.column(where)
+
+
+def attribute(data: Sequences, name: str) -> pl.Series | None:
+    return None if data.attributes is None else data.attributes.get_column(name, default=None)
+
+
+def joined(parts: pl.Series, offsets: Integers, separator: str = " ") -> pl.Series:
+    """The parts between each offset and the next as one text.
+
+    >>> joined(pl.Series(["a", "b", "c"]), np.array([0, 2, 2, 3])).to_list()
+    ['a b', '', 'c']
+    """
+    counts = np.diff(offsets)
+    owned = pl.DataFrame({"owner": np.arange(len(counts)).repeat(counts), "part": parts}).set_sorted("owner")
+    owners, texts = owned.group_by("owner").agg(pl.col("part").str.join(separator))
+    return texts.gather(owners.arg_sort()).extend_constant("", 1)[np.where(counts, (counts > 0).cumsum() - 1, -1)]
+
+
+def write_lines(lines: pl.Series, file: BinaryIO) -> None:
+    lines.to_frame().write_csv(file, include_header=False, quote_style="never")
