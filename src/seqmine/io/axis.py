@@ -17,10 +17,17 @@ from seqmine.io.outline import steady_numbers
 from seqmine.io.table import Table, evaluate, key
 
 _EPOCH = "1970-01-01 "
+_FROM_1990, _UNTIL_2040 = 631_152_000e6, 2_208_988_800e6
+_INSTANT = re.compile(r"(?:.*(?:time|stamp|date|epoch)|ts|.*_at)(?:[ _(\[]+(?:s|sec|seconds|ms|utc)[)\]]?)?", re.I)
 
 
 def times_down(table: Table, columns: Sequence[int], date_format: str | None) -> tuple[Times, Integers | None]:
     """The times in one column or spread over several, in rising order, and the order of rows if that changes it."""
+    return _sorted(times_in(table, columns, date_format, np.zeros(table.height, np.uint8)), table, "rows")
+
+
+def times_in(table: Table, columns: Sequence[int], date_format: str | None, owners: NDArray[Any]) -> Times:
+    """The time of each row, given the sequence that it belongs to."""
 
     def place(row: int) -> str:
         return table.place(row, columns[0])
@@ -33,14 +40,14 @@ def times_down(table: Table, columns: Sequence[int], date_format: str | None) ->
     if cells.dtype.is_temporal():
         times = _as_times(cells)
     elif look == "clocks":
-        times = _seconds(table, columns[0])
+        times = _seconds(table, columns[0], owners)
     elif look != "numbers" or date_format is not None or compact:
         times = _as_times(parse_dates(cells.cast(pl.String), date_format, place))
     else:
-        times = Times(_plain(table, columns[0]), shared=True)
+        times = _maybe_unix(_plain(table, columns[0]), table, columns[0])
     how = f" in {times.zone}" if times.zone else "" if times.dated else " as plain numbers"
     table.account.append(f"times from {table.listing(columns)}{how}")
-    return _sorted(times, table, "rows")
+    return times
 
 
 def times_along(table: Table, columns: Sequence[int], date_format: str | None) -> tuple[Times | None, Integers | None]:
@@ -60,14 +67,13 @@ def times_along(table: Table, columns: Sequence[int], date_format: str | None) -
 def repeats(times: Times) -> NDArray[Any]:
     """Each time that equals the one before it."""
     values = times.values
-    ticks = _ticks(values)
-    return values[1:][ticks[1:] == ticks[:-1]]
+    return values[1:][np.diff(ticks(values)) == 0]
 
 
 def _sorted(times: Times, table: Table, what: str) -> tuple[Times, Integers | None]:
-    ticks, order = _ticks(times.values), None
-    if (ticks[1:] < ticks[:-1]).any():
-        order = ticks.argsort(kind="stable")
+    when, order = ticks(times.values), None
+    if (when[1:] < when[:-1]).any():
+        order = when.argsort(kind="stable")
         times = Times(times.values[order], True, times.zone)
         table.account.append(f"{what} sorted by time")
     if count := len(repeats(times)):
@@ -75,7 +81,7 @@ def _sorted(times: Times, table: Table, what: str) -> tuple[Times, Integers | No
     return times, order
 
 
-def _ticks(values: NDArray[Any]) -> NDArray[Any]:
+def ticks(values: NDArray[Any]) -> NDArray[Any]:
     # NumPy compares integers several times faster than dates.
     return values.view(np.int64) if values.dtype.kind == "M" else values
 
@@ -105,7 +111,7 @@ def _as_times(times: pl.Series) -> Times:
     return Times(values, True, zone)
 
 
-def _seconds(table: Table, column: int) -> Times:
+def _seconds(table: Table, column: int, owners: NDArray[Any]) -> Times:
     """Times of day as seconds since midnight."""
     cells = table.text(column)
     if (odd := (~cells.str.contains(f"^{CLOCK.pattern}$").fill_null(False)).arg_true()).len():
@@ -114,8 +120,10 @@ def _seconds(table: Table, column: int) -> Times:
         )
     instants = parse_dates(_EPOCH + cells, None, lambda row: table.place(row, column))
     seconds = instants.dt.epoch("us").to_numpy() / 1e6
-    if (falls := np.diff(seconds) < 0).any() and (np.diff(seconds) > 0).any():
-        row = int(falls.argmax()) + 1
+    order = owners.argsort(kind="stable")
+    steps = np.diff(seconds[order]) * (np.diff(owners[order]) == 0)
+    if (steps < 0).any() and (steps > 0).any():
+        row = int(order[1:][steps < 0].min())
         raise InputError(
             f"{table.place(row, column)}: {quote(cells[row])} may be out of order or on the next day. "
             "Add a column of dates."
@@ -135,6 +143,15 @@ def _plain(table: Table, column: int) -> NDArray[Any]:
     if (gaps := np.isnan(values)).any():
         raise _no_time(table.place(int(gaps.argmax()), column))
     return _narrowed(values)
+
+
+def _maybe_unix(values: NDArray[Any], table: Table, column: int) -> Times:
+    """Instants, if a column named for them has only seconds or only milliseconds that fall in 1990 to 2039."""
+    for unit, size in (("seconds", 10**6), ("milliseconds", 10**3)) if _INSTANT.fullmatch(table.titles[column]) else ():
+        if float(values.min()) * size >= _FROM_1990 and float(values.max()) * size < _UNTIL_2040:
+            table.account.append(f"{unit} since 1970")
+            return Times(np.round(values * size).astype(np.int64).view("M8[us]"), True, "UTC")
+    return Times(values, shared=True)
 
 
 def _narrowed(values: NDArray[Any]) -> NDArray[Any]:

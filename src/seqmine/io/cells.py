@@ -13,9 +13,9 @@ from seqmine.data.building import LARGEST
 from seqmine.errors import InputError, option, quote
 from seqmine.io.dates import CLOCK, is_date
 from seqmine.io.options import Decimal
-from seqmine.io.table import Table, evaluate
+from seqmine.io.table import Table, evaluate, is_list
 
-Content = Literal["numbers", "dates", "clocks", "text", "mixed", "empty"]
+Content = Literal["numbers", "dates", "clocks", "text", "mixed", "lists", "empty"]
 """What most of a column's cells are. `mixed` is text with some numbers, or digits that look like codes."""
 
 MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none"})
@@ -28,6 +28,7 @@ _DOTTED = re.compile(r"\d+\.\d\d?\.\d+")
 _GROUPED = r"^[-+]?(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?$"
 _DOUBTFUL = r"^\s*[-+\u2212]?[1-9][0-9]{0,2}[MARKS][0-9]{3}\s*$"
 _SAMPLED_CELLS = 4000
+_SEARCHED_ROWS = 100_000
 
 
 def _proof(mark: str, other: str) -> str:
@@ -55,12 +56,12 @@ def content_of(cell: str) -> Content:
 
 
 def contents(table: Table) -> list[Content]:
-    """What each column holds. A sample of its cells decides, but none is called text if it has a single number."""
+    """What each column holds. A sample of its cells decides, but none with a number near its top is called text."""
     size = min(max(_SAMPLED_CELLS // len(table.columns), 5), 100)
     found = [_content(cells, size) for cells in table.columns]
     texts = [at for at, content in enumerate(found) if content == "text" and table.columns[at].dtype == pl.String]
     if texts:
-        cells = pl.concat([table.columns[at] for at in texts])
+        cells = pl.concat([table.columns[at].head(_SEARCHED_ROWS) for at in texts])
         number = pl.first().str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         numeric = evaluate(cells, number.is_finite().fill_null(False)).to_numpy().reshape(len(texts), -1)
         for at in np.compress(numeric.any(axis=1), texts):
@@ -72,6 +73,8 @@ def _content(cells: pl.Series, size: int) -> Content:
     dtype = cells.dtype
     if cells.null_count() == len(cells):
         return "empty"
+    if is_list(cells):
+        return "lists"
     if dtype != pl.String:
         return "numbers" if dtype.is_numeric() else "dates" if dtype.is_temporal() else "text"
     sample = cells.slice(0, size).to_list()

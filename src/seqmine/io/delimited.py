@@ -13,15 +13,17 @@ import polars as pl
 from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, printable
+from seqmine.io.blanks import filled, without_blank_rows
 from seqmine.io.cells import MISSING, PROOFS
 from seqmine.io.headings import is_key
 from seqmine.io.layouts import read_table
 from seqmine.io.options import Decimal, ReadOptions
 from seqmine.io.outline import Outline, first_lines, outline_of, separator_of
-from seqmine.io.table import Table, trimmed, unnamed
+from seqmine.io.table import Table, stem_of, unnamed
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 _QUOTED = rb'"[^"]*"'
+_GUARDED = r"^'('*(?:\s*[=+\-@]|[\t\r]))"
 _NO_SEPARATOR = "\x1f"
 
 
@@ -31,6 +33,7 @@ def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
 
 def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
     name = printable(path.name)
+    options.refuse("sheet", because=f"{name} is not a workbook")
     separator = separator_of(lines := first_lines(content), options) or _NO_SEPARATOR
     aligned = separator == " " and (content.startswith(b" ") or b"  " in content or b"\n " in content)
     if aligned or any(f'{separator} "' in line for line in lines):
@@ -45,14 +48,13 @@ def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
     floats = _plain_numbers(samples) if points and options.kind != "symbols" else []
     frame = body.parse(max(len(titles), *(len(row.cells) for row in outline.rows)), floats, _usual_gap(samples))
 
-    account = [f"skipped {counted(outline.above, 'line')} above the table"] * bool(outline.above)
-    account += ["no header"] * (outline.header is None) + ["decimal commas"] * (decimal == ",")
+    account = outline.account("line") + ["decimal commas"] * (decimal == ",")
     frame = _without_spare_columns(frame, titles, body, account)
-    frame, kept = _without_blank_rows(frame, account)
+    frame, kept = without_blank_rows(frame, account, "line")
     return Table(
         name=name,
-        stem=Path(re.sub(r"(?i)\.gz$", "", path.name)).stem,
-        columns=frame.get_columns(),
+        stem=stem_of(path),
+        columns=list(map(_unguarded, frame)) if b"'" in content else frame.get_columns(),
         titles=(titles + [""] * frame.width)[: frame.width],
         headed=outline.header is not None,
         locate=lambda row: f"line {body.lines()[kept][row]}",
@@ -142,7 +144,7 @@ def _unpadded(content: bytes, separator: str) -> bytes:
 def _titles(outline: Outline) -> list[str]:
     if outline.header is None:
         return []
-    titles = outline.header.cells.copy()
+    titles = [re.sub(_GUARDED, r"\1", cell) for cell in outline.header.cells]
     if len(titles) > 1 or titles[0].startswith("# "):
         titles[0] = titles[0].removeprefix("# ")
     # R leaves out the cell above its row names.
@@ -154,7 +156,7 @@ def _samples(outline: Outline, options: ReadOptions) -> dict[int, set[str]]:
     """The first cells of each column that may hold values."""
     columns = zip_longest(*(row.cells for row in outline.rows), fillvalue="")
     titles = dict(enumerate(_titles(outline)))
-    named = [name for name in (options.id, options.label, options.time) if name is not None]
+    named = [str(name) for name in (options.id, options.item, options.label, options.time) if name is not None]
     return {
         at: set(cells)
         for at, cells in enumerate(columns)
@@ -182,10 +184,10 @@ def _proven_mark(samples: dict[int, set[str]]) -> Decimal | None:
 def _without_spare_columns(frame: pl.DataFrame, titles: list[str], body: _Body, account: list[str]) -> pl.DataFrame:
     """Drop the empty, unnamed columns at the end, and refuse cells that lie beyond the header."""
     width = frame.width
-    while width > 1 and not any(titles[width - 1 : width]) and not _filled(frame.to_series(width - 1)).any():
+    while width > 1 and not any(titles[width - 1 : width]) and not filled(frame.to_series(width - 1)).any():
         width -= 1
     if titles and width > len(titles):
-        row = int(_filled(frame.to_series(width - 1)).arg_max() or 0)
+        row = int(filled(frame.to_series(width - 1)).arg_max() or 0)
         raise InputError(
             f"{body.name}, line {body.lines()[row]} has {body.widths()[row]} cells, but the header has {len(titles)}. "
             "Name every column, and put quotes around any cell that holds the separator."
@@ -196,23 +198,7 @@ def _without_spare_columns(frame: pl.DataFrame, titles: list[str], body: _Body, 
     return frame[:, :width]
 
 
-def _without_blank_rows(frame: pl.DataFrame, account: list[str]) -> tuple[pl.DataFrame, Integers | slice]:
-    """The rows that hold anything, and where they were. In a single column, a blank between values is a gap."""
-    columns = frame.get_columns()
-    fullest = min(columns, key=lambda cells: (cells.null_count(), cells.dtype == pl.String))
-    blank = (~_filled(fullest)).arg_true().to_numpy()
-    if blank.size:
-        cells = pl.concat(frame[blank].cast(pl.String).get_columns())
-        blank = blank[_filled(cells).to_numpy().reshape(len(columns), -1).sum(axis=0) == 0]
-    if blank.size in (0, frame.height):
-        return frame, slice(None)
-    kept = np.delete(np.arange(frame.height), blank)
-    end = int(kept[-1]) + 1
-    if between := end - kept.size:
-        took = "took {} as missing" if len(columns) == 1 else "skipped {}"
-        account.append(took.format(counted(between, "blank line")))
-    return (frame[kept], kept) if between and len(columns) > 1 else (frame[:end], slice(end))
-
-
-def _filled(cells: pl.Series) -> pl.Series:
-    return (trimmed(cells) if cells.dtype == pl.String else cells).is_not_null()
+def _unguarded(cells: pl.Series) -> pl.Series:
+    """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
+    guarded = cells.dtype == pl.String and cells.str.starts_with("'").any()
+    return cells.str.replace(_GUARDED, "$1") if guarded else cells

@@ -7,7 +7,11 @@ from seqmine.io.table import key
 
 _UNIT = r"(?: ?[(\[].*[)\]]|[ _](?:s|sec|seconds|ms|us|ns|min|h|utc))?"
 
-TIME = re.compile(rf"t|(?i:time|time[ _]?stamp|date|date[ _]?time|year|yr){_UNIT}", re.ASCII)
+TIME = re.compile(
+    rf"t|(?i:time|(?:time:|(?:event|complete|unix)[ _]?)?time[ _]?stamp|(?:event|unix)[ _]?time|date|date[ _]?time"
+    rf"|year|yr){_UNIT}",
+    re.ASCII,
+)
 """Names of times."""
 
 MAYBE_TIME = re.compile(
@@ -15,27 +19,51 @@ MAYBE_TIME = re.compile(
 )
 """Names of times that could also name a measurement, as T does a temperature."""
 
+ORDER = re.compile(
+    r"(?:quarter|month|week|day|hour|minute|second|period|step|time[ _]?step|epoch|elapsed(?: time)?|position|itemset"
+    rf"|wave|frame|eid|ts){_UNIT}",
+    re.I,
+)
+"""Names of what puts the rows of a sequence in order, where a table has those of several."""
+
 CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 """Names of the parts of a time that is spread over several columns."""
 
-INDEX = re.compile(r"|row[. _]?(?:names?|number|no)?|unnamed: 0|index|#", re.I)
+INDEX = re.compile(r"|row[. _]?(?:names?|number|no)?|unnamed: 0|index|__index_level_0__|#", re.I)
 """Names that programs give to the column that numbers or names the rows."""
 
-ID = re.compile(r"(?i:(?:.*[ _.:])?id|name|case(?::.*)?)|.*[a-z]I[Dd]")
+CASE = re.compile(r"id|sid|case|case:concept:name|(?:case|trace|seq|sequence|series|unique)[ _.:]?id", re.I)
+"""Names that mean the id of a sequence and nothing else."""
+
+ID = re.compile(rf"(?i:{CASE.pattern}|.*[ _.:]id|name)|.*[a-z]I[Dd]")
 """Names of ids."""
+
+KEY = re.compile(r".+[ _.](?:number|num|no|nr|key)", re.I)
+"""Names of ids that could also name a count."""
 
 OWNER = re.compile(
     r"series|sequence|symbol|ticker|sensor|device|station|site|city|country|region|store|product|item|user|customer"
-    r"|patient|subject|gene|variable|metric",
+    r"|client|member|person|participant|student|session|patient|subject|gene|variable|metric",
     re.I,
 )
 """Names of the things that a reading belongs to."""
+
+ITEM = re.compile(
+    r"concept:name|items?|item_0|(?:activity|event|action)(?:[ _.]?(?:name|type))?|events|activities", re.I
+)
+"""Names of what happened in an event."""
+
+THING = re.compile(r"(?:item|product|page|activity|task)[ _.]?(?:id|name|code|description)?|stock[ _]?code|url", re.I)
+"""Names of what an event may be about, where no column says what happened."""
+
+NUMBERED = re.compile(r"(?:value|item)_\d+")
+"""Names that seqmine gives to the positions along a row."""
 
 LABEL = re.compile(r"label|class", re.I)
 """Names of class labels."""
 
 
 def is_key(name: str, claimed: Iterable[str]) -> bool:
-    """Whether a column may hold ids, labels or dates, whose digits must be kept as they are written."""
+    """Whether a column may hold ids, items, labels or dates, whose digits must be kept as they are written."""
     named = key(name) in (*CALENDAR, *(key(str(other)) for other in claimed))
-    return named or any(pattern.fullmatch(name) for pattern in (TIME, INDEX, ID, OWNER, LABEL))
+    return named or any(pattern.fullmatch(name) for pattern in (TIME, INDEX, ID, KEY, OWNER, ITEM, THING, LABEL))

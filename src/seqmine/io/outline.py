@@ -1,4 +1,4 @@
-"""The outline of a delimited file, from its first lines: the separator, the header, and where the data starts."""
+"""The outline of a text or a sheet, from its first lines: the separator, the header, and where the data starts."""
 
 import csv
 import re
@@ -9,7 +9,7 @@ from io import StringIO
 from itertools import islice, pairwise, takewhile
 from statistics import median_high
 
-from seqmine.errors import InputError, option, quote
+from seqmine.errors import InputError, counted, option, quote
 from seqmine.io.cells import content_of
 from seqmine.io.headings import ID, INDEX, LABEL, OWNER
 from seqmine.io.options import ReadOptions
@@ -17,7 +17,7 @@ from seqmine.io.options import ReadOptions
 # In order of preference: commas and spaces also turn up inside cells.
 _SEPARATORS = "\t;|, "
 _SAMPLED_BYTES = 1 << 14
-_MOST_LINES = 200
+MOST_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,16 @@ class Outline:
     rows: list[Row]
     above: int
 
+    def account(self, noun: str) -> list[str]:
+        skipped = [f"skipped {counted(self.above, noun)} above the table"] * bool(self.above)
+        return skipped + ["no header"] * (self.header is None)
+
 
 def first_lines(content: bytes) -> list[str]:
     """Enough lines to get past any notes and into the data, but few if they are long."""
     lines: list[str] = []
     size = 0
-    for match in islice(re.finditer(rb"(\n*[^\n]+)\n?", content), _MOST_LINES):
+    for match in islice(re.finditer(rb"(\n*[^\n]+)\n?", content), MOST_LINES):
         lines += match[1].decode().split("\n")
         size += len(match[0])
         if size > _SAMPLED_BYTES and sum(len(line) * 2 > len(match[1].strip()) for line in lines) > 3:
@@ -83,6 +87,11 @@ def outline_of(lines: Sequence[str], separator: str, name: str, header: bool | N
             rows.append(Row([cell.strip() for cell in cells], start, start := reader.line_num))
     except csv.Error as error:
         raise InputError(f"{name}, line {start + 1} is not a row of a table: {error}. Check the file.") from None
+    return outline_of_rows(rows, name, header, "line")
+
+
+def outline_of_rows(rows: list[Row], name: str, header: bool | None, noun: str) -> Outline:
+    """`noun` is what messages call a row."""
     rows = [row for row in rows if row.reach]
     if not rows:
         raise InputError(f"{name} is empty. Check the export that made it.")
@@ -90,11 +99,11 @@ def outline_of(lines: Sequence[str], separator: str, name: str, header: bool | N
     first, *rest = rows[above:]
     if header is None and (header := _is_header(first, rest)) is None:
         raise InputError(
-            f"{name}, line {first.start + 1}: {quote(separator.join(first.cells), 30)} may name the columns or hold "
+            f"{name}, {noun} {first.start + 1}: {quote(','.join(first.cells), 30)} may name the columns or hold "
             f"values. Pass {option('header', True)} or {option('header', False)}."
         )
     if header and not rest:
-        raise InputError(f"{name} has a header but no rows. If that line is data, pass {option('header', False)}.")
+        raise InputError(f"{name} has a header but no rows. If that {noun} is data, pass {option('header', False)}.")
     return Outline(first, rest, above) if header else Outline(None, [first, *rest], above)
 
 
@@ -126,7 +135,7 @@ def _is_header(row: Row, below: list[Row]) -> bool | None:
     columns = ({_look(r.cells[at]) for r in below[:5] if at < len(r.cells)} - {"empty"} for at in range(len(looks)))
     differs = [bool(under - {look, "text"}) and look != "empty" for look, under in zip(looks, columns, strict=True)]
     figures = [cell for cell, look in zip(row.cells, looks, strict=True) if look == "numbers"]
-    if any(ID.fullmatch(cell) or LABEL.fullmatch(cell) for cell in row.cells) or (looks[0] == "text" and differs[0]):
+    if any(name.fullmatch(cell) for name in (ID, LABEL) for cell in row.cells) or (looks[0] == "text" and differs[0]):
         return True
     if looks[0] == "dates" and not differs[0]:
         return False

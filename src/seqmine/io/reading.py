@@ -2,10 +2,13 @@
 
 import os
 import re
+import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from seqmine.data.events import Ties
@@ -23,6 +26,13 @@ Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
 
 _SUFFIXES = {suffix: name for name, known in FORMATS.items() for suffix in known.suffixes}
+_SIGNATURES: dict[Format, bytes] = {
+    "parquet": rb"PAR1[\x00-\x1f]",
+    "arrow": rb"ARROW1\0|\xff{4}",
+    "xlsx": rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|xl/)",
+    "npy": rb"\x93NUMPY",
+}
+_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _UCR_STEM = re.compile(r".+_(?:train|test)")
 
 
@@ -85,28 +95,59 @@ def read(
     if isinstance(source, Sequences):
         options.allow_only(because=f"{source.source.name} has been read already")
         return source
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, str) and source == "-":
+        data = _read_piped(options)
+    elif isinstance(source, str | os.PathLike):
         data = _read_file(expanded(source), options)
-    elif type(source).__name__ == "DataFrame":
-        from seqmine.io.layouts import read_frame
+    elif _is_frame(source):
+        from seqmine.io.frames import table_of
+        from seqmine.io.layouts import read_table
 
-        data = read_frame(source, options)
+        options.refuse("header", "sheet", "input_format", "max_bytes", because="the data is not a file")
+        data = read_table(table_of(source, options), options)
     else:
         options.allow_only("kind", because="the data is not a table")
         data = read_object(source, kind, Source())
     return replace(data, source=replace(data.source, options=options.given)) if options.given else data
 
 
+def _is_frame(source: Any) -> bool:
+    """Whether this is a table. A series is one only if it holds lists, and is otherwise an array."""
+    if type(source).__name__ == "Series":
+        return type(source.dtype).__name__ in ("List", "Array", "Struct")
+    return type(source).__name__ in ("DataFrame", "LazyFrame") or hasattr(source, "__arrow_c_stream__")
+
+
+def _read_piped(options: ReadOptions) -> Sequences:
+    """Standard input goes through a file, since some formats cannot be read from start to end."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError('"-" stands for standard input, but nothing is piped in. Pipe the data in, or name a file.')
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with (path := Path(folder, "stdin")).open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return _read_file(path, options)
+
+
 def _read_file(path: Path, options: ReadOptions) -> Sequences:
     name = Path(path.name.lower().removesuffix(".gz"))
     known = options.input_format or _SUFFIXES.get(name.suffix)
     try:
+        known = known or _signed(path)
         if known and FORMATS[known].binary:
             return _module(known).read_file(path, options)
         content = read_text(path, options.max_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
     return _module(known or _recognised(name.stem, content, options)).read_content(path, content, options)
+
+
+def _signed(path: Path) -> Format | None:
+    """The binary format that a file's first bytes declare. Looking at a pipe would use them up."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        start = file.read(512)
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
 
 
 def _module(name: Format) -> Any:
@@ -118,6 +159,8 @@ def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
     for name, known in FORMATS.items():
         if known.opening and re.match(known.opening, content):
             return name
+    if _JSON.match(content):
+        return "jsonl"
     as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}
     return "ucr" if _UCR_STEM.fullmatch(stem) and not as_table else "table"
 

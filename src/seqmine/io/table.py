@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
 from seqmine.data.ragged import Integers
+from seqmine.data.sequences import Source
 from seqmine.errors import InputError, listing, option, quote, suggestion
 from seqmine.io.options import Decimal
 
@@ -57,19 +59,55 @@ class Table:
     def listing(self, columns: Iterable[int]) -> str:
         return listing([self.names[column] for column in columns], most=5)
 
+    def note(self, what: str, columns: Sequence[int]) -> None:
+        """Add to the account what these columns, if there are any, were used for."""
+        if columns:
+            self.account.append(f"{what} {self.listing(columns)}")
+
+    @property
+    def source(self) -> Source:
+        return Source(self.name, tuple(self.account))
+
+    def ids(self, columns: Sequence[int]) -> pl.Series:
+        """Each row's id. The parts of one that is spread over several columns are joined by commas."""
+        return pl.select(pl.concat_str([self.filled(column, "id") for column in columns], separator=","))[:, 0].alias(
+            ""
+        )
+
+    def filled(self, column: int, role: str) -> pl.Series:
+        """A column that no row may leave empty, as text. `role` is also the option that names it."""
+        cells = trimmed(spelled(self.written(column)))
+        if cells.has_nulls():
+            raise InputError(
+                f"{self.place(cells.is_null().arg_true()[0], column)}: the {role} is missing. "
+                f"Fill it in, remove the row, or pass another {option(role)}."
+            )
+        return cells
+
     def text(self, column: int) -> pl.Series:
         """A column as text without stray spaces, and null where it is empty."""
         return trimmed(self.spelled(column))
 
     def spelled(self, column: int) -> pl.Series:
         """A column as text."""
+        return spelled(self._plain(column))
+
+    def written(self, column: int) -> pl.Series:
+        """A column as the source has it, in which 1.10 is not 1.1."""
+        return (self if self.columns[column].dtype == pl.String else self._verbatim)._plain(column)
+
+    @cached_property
+    def _verbatim(self) -> "Table":
+        return self.verbatim() if self.verbatim else self
+
+    def _plain(self, column: int) -> pl.Series:
         cells = self.columns[column]
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             raise InputError(
                 f"{self.name}, column {quote(self.names[column])} holds values of type {cells.dtype.base_type()}. "
                 "Give each number or symbol a cell of its own."
             )
-        return cells if cells.dtype == pl.String else cells.cast(pl.String)
+        return cells
 
     def find(self, name: str, asked_by: str) -> int:
         """The column that the option `asked_by` names."""
@@ -82,25 +120,25 @@ class Table:
             f"{self.name} has no column {quote(name)} for {option(asked_by)}. {suggestion(str(name), self.names)}"
         )
 
-    def pick(self, wanted: str | Sequence[str]) -> list[int]:
+    def pick(self, wanted: str | Sequence[str], asked_by: str) -> list[int]:
         """The columns in a list of names and ranges, or in one text of them with commas between."""
-        if isinstance(wanted, str):
-            wanted = [wanted] if self._matches(wanted) else wanted.split(",")
-        picked = [column for part in wanted for column in self._range(str(part))]
+        if not isinstance(wanted, Iterable) or isinstance(wanted, str):
+            wanted = [wanted] if self._matches(str(wanted)) else str(wanted).split(",")
+        picked = [column for part in wanted for column in self._range(str(part), asked_by)]
         if not picked:
-            raise InputError(f"{option('columns')} names no column. {suggestion('', self.names)}")
+            raise InputError(f"{option(asked_by)} names no column. {suggestion('', self.names)}")
         if twice := [column for column, count in Counter(picked).items() if count > 1]:
-            raise InputError(f"{self.name}: {option('columns')} names {self.listing(twice)} twice. Name each once.")
+            raise InputError(f"{self.name}: {option(asked_by)} names {self.listing(twice)} twice. Name each once.")
         return picked
 
-    def _range(self, part: str) -> Sequence[int]:
+    def _range(self, part: str, asked_by: str) -> Sequence[int]:
         # Names can hold colons themselves, as in "00:00:23:30", so every colon is tried.
         cuts = [(part[:at], part[at + 1 :]) for at, character in enumerate(part) if character == ":"]
         if not cuts or self._matches(part):
-            return [self.find(part, "columns")]
+            return [self.find(part, asked_by)]
         ends = max(cuts, key=lambda ends: sum(bool(self._matches(end)) for end in ends))
-        first = self.find(ends[0], "columns") if ends[0] else 0
-        last = self.find(ends[1], "columns") if ends[1] else len(self.columns) - 1
+        first = self.find(ends[0], asked_by) if ends[0] else 0
+        last = self.find(ends[1], asked_by) if ends[1] else len(self.columns) - 1
         return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
     def _matches(self, name: str) -> list[int]:
@@ -113,6 +151,11 @@ class Table:
         for column, name in enumerate(self.names):
             columns.setdefault(key(name), []).append(column)
         return columns
+
+
+def stem_of(path: Path) -> str:
+    """A file's name without its extension, or its two if it is gzipped."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
 def unnamed(column: int) -> str:
@@ -141,6 +184,17 @@ def distinct(names: Iterable[str]) -> list[str]:
             result[at] = f"{name}_{copies[name]}"
             taken.add(result[at])
     return result
+
+
+def is_list(cells: pl.Series) -> bool:
+    return isinstance(cells.dtype, pl.List | pl.Array)
+
+
+def spelled(cells: pl.Series) -> pl.Series:
+    """Cells as text. Spreadsheets and pandas hold whole numbers as floats, so 7.0 is spelled 7."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String)
 
 
 def trimmed(cells: pl.Series) -> pl.Series:

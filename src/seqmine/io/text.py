@@ -22,23 +22,28 @@ def read_text(path: Path, max_bytes: int | None = None) -> bytes:
     """
     name, content = printable(path.name), path.read_bytes()
     if content.startswith(b"\x1f\x8b"):
-        content = _expanded(content, name, MAX_BYTES if max_bytes is None else max_bytes)
+        content = _expanded(content, name, max_bytes)
     content = _as_utf8(content, name)
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content
 
 
-def _expanded(content: bytes, name: str, max_bytes: int) -> bytes:
+def check_size(name: str, size: int, max_bytes: int | None) -> None:
+    """Refuse a compressed file that expands too far."""
+    if size > (limit := max_bytes or MAX_BYTES):
+        raise LimitError(
+            f"{name} expands to more than {limit:,} bytes. "
+            f"If that is expected and memory allows, raise {option('max_bytes')}."
+        )
+
+
+def _expanded(content: bytes, name: str, max_bytes: int | None) -> bytes:
     expanded = BytesIO()
     try:
         with gzip.open(BytesIO(content)) as stream:
             while expanded.write(stream.read(_EXPANDED_AT_ONCE)):
-                if expanded.tell() > max_bytes:
-                    raise LimitError(
-                        f"{name} expands to more than {max_bytes:,} bytes. "
-                        f"If that is expected and memory allows, raise {option('max_bytes')}."
-                    )
+                check_size(name, expanded.tell(), max_bytes)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{name} is a damaged or incomplete gzip file. Download or compress it again.") from None
     return expanded.getvalue()
