@@ -3,6 +3,7 @@ from datetime import date, datetime, time
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from seqmine.errors import InputError
@@ -65,10 +66,34 @@ def test_float32_stays_narrow():
         (pl.DataFrame({"x": []}), {}, "no values"),
         (pl.DataFrame({"x": [1.0, np.inf]}), {}, 'row 1, column "x"'),
         (pd.DataFrame({"x": [1, 2, "oops"]}), {}, 'row 2, column "x": "oops"'),
-        (pl.DataFrame({"x": [[1], [2]]}), {"columns": "x"}, "cell of its own"),
+        (pl.DataFrame({"x": [{"a": 1}, {"a": 2}]}), {"columns": "x"}, "cell of its own"),
         (pl.DataFrame({"x": [1]}), {"header": False}, "does not apply"),
     ],
 )
 def test_refusals(frame, options, message):
     with pytest.raises(InputError, match=message):
         read(frame, **options)
+
+
+LOG = {"id": [7, 8, 7], "time": [2, 1, 1], "item": ["b", "c", "a"]}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pl.LazyFrame,
+        pa.table,
+        lambda log: pa.table(log).to_reader(),
+        lambda log: pl.DataFrame(log).to_struct(),
+        lambda log: pl.DataFrame(log).cast({"item": pl.Categorical}),
+        lambda log: pd.DataFrame(log, index=[3, 5, 9]).astype({"id": float}),
+        lambda log: pd.DataFrame(log).set_index(["id", "time"]),
+    ],
+)
+def test_logs_in_any_frame(by_id, make):
+    assert by_id(read(make(LOG))) == {"7": ["a", "b"], "8": ["c"]}
+
+
+@pytest.mark.parametrize("series", [pl.Series("x", [1, None]), pa.chunked_array([[1], [None]])])
+def test_series(by_id, series):
+    assert by_id(read(series)) == {"0": [1, None]}

@@ -132,10 +132,6 @@ def test_layouts(read_written, by_id, text, options, expected):
     [
         ("1,2\n3,4\n", {}, 'layout="rows"'),
         ("name,year,a,b\nx,2001,1,2\ny,2002,3,4\n", {}, 'layout="rows"'),
-        ("id,t,x\n1,1,5\n2,2,6\n1,3,7\n", {}, 'line 4, column "id": .*row for each event'),
-        ("t,sensor,x\n1,a,5\n2,b,6\n3,a,7\n", {}, "row for each event"),
-        ("t,k,x\n1,1,5\n1,2,6\n2,1,7\n2,2,8\n", {}, "row for each event"),
-        ("k,t,x\na,1,5\na,2,6\n", {"id": "k", "time": "t"}, "row for each event"),
         ("on,x\n03/04/2024,1\n", {}, "line 2.*date_format"),
         ("date,x\n2020-01-01,1\n,2\n", {}, "line 3.*time is missing"),
         ("t,x\n1,1\nNA,2\n", {}, "line 3.*time is missing"),
@@ -145,14 +141,14 @@ def test_layouts(read_written, by_id, text, options, expected):
         ("id,a,b,c\nx,1,oops,3\n", {}, 'column "b": "oops"'),
         ("id,a,b,c\nx,up,,down\n", {}, 'line 2, column "b" is empty'),
         ("id,age,a,b\nx,30,up,down\n", {}, "columns="),
-        ("t,state\n1,on\n", {}, 'kind="symbols"'),
         (WIDE, {"time": "dai"}, "no column"),
         (WIDE, {"columns": "a:z"}, 'no column "z"'),
         (WIDE, {"columns": "a,a"}, "twice"),
         (WIDE, {"columns": []}, "names no column"),
         (WIDE, {"columns": "day:b", "time": "day"}, "another role"),
         (WIDE, {"layout": "columns", "label": "a"}, "does not apply"),
-        (WIDE, {"kind": "itemsets"}, "itemsets"),
+        (WIDE, {"kind": "itemsets", "layout": "rows"}, "itemsets"),
+        ("word\nup\nup\n", {}, 'kind="symbols"'),
         ("Ab,aB\n1,2\n", {"columns": "ab"}, "may mean"),
     ],
 )
@@ -188,9 +184,3 @@ def test_public_careers(real_data, columns):
     assert (len(data), data.common_length, len(data.alphabet)) == (712, 72, 6)
     assert data["1"][1:3] == ["training", "employment"]
     assert data.attributes.row(0)[:2] == (0.33, "no")
-
-
-@pytest.mark.parametrize("name", ["events/sepsis.csv", "events/groceries.csv", "numeric/nasa_atmos_grid.csv"])
-def test_public_long_tables_are_refused(real_data, name):
-    with pytest.raises(InputError, match="row for each event"):
-        read(real_data / name)

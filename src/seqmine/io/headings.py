@@ -48,12 +48,13 @@ OWNER = re.compile(
 )
 """Names of the things that a reading belongs to."""
 
-ITEM = re.compile(
-    r"concept:name|items?|item_0|(?:activity|event|action)(?:[ _.]?(?:name|type))?|events|activities", re.I
-)
+ITEM = re.compile(r"concept:name|items?|(?:activity|event|action)(?:[ _.]?(?:name|type))?|events|activities", re.I)
 """Names of what happened in an event."""
 
-THING = re.compile(r"(?:item|product|page|activity|task)[ _.]?(?:id|name|code|description)?|stock[ _]?code|url", re.I)
+THING = re.compile(
+    r"(?:item|product|page|activity|task|movie|song|article)[ _.]?(?:id|name|code|description)?|stock[ _]?code|url",
+    re.I,
+)
 """Names of what an event may be about, where no column says what happened."""
 
 NUMBERED = re.compile(r"(?:value|item)_\d+")

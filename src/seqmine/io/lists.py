@@ -21,7 +21,7 @@ from seqmine.io.table import Table, is_list
 
 
 def read_lists(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
-    """Lists of numbers side by side are channels, and a list of lists holds itemsets."""
+    """Lists of numbers side by side are channels, as are those within a list. Lists of text within one are itemsets."""
     table.account.insert(0, f"a sequence per row, from the lists in {table.listing(roles.values)}")
     table.note("ids from", roles.id)
     names = table.ids(roles.id) if roles.id else None
@@ -30,12 +30,18 @@ def read_lists(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
     times = _times(cells, roles.time, options, lengths) if roles.time else None
     parts = {"names": names, "attributes": attributes_of(table, roles.label, roles.others), "times": times}
     nested = is_list(cells.columns[first])
-    if (cells.columns[first].dtype.is_numeric() and not roles.symbols) or options.kind == "numbers":
-        channels = tuple(table.names[column] for column in roles.values if len(roles.values) > 1)
-        return from_numbers(numbers(cells, roles.values, "C"), offsets, channels=channels, source=table.source, **parts)
+    cells, sizes = exploded(cells, roles.values) if nested else (cells, np.ones(cells.height, np.int64))
+    if options.kind == "numbers" or (cells.columns[first].dtype.is_numeric() and not roles.symbols):
+        if (uneven := sizes != sizes[0]).any():
+            raise InputError(
+                f"{table.place(int(part_of(offsets, uneven.argmax())), first)}: the inner lists differ in length, so "
+                f"they are not channels. If they are itemsets, pass {option('kind', 'itemsets')}."
+            )
+        channels = tuple(table.names[column] for column in roles.values if len(roles.values) > 1 and not nested)
+        values = numbers(cells, roles.values, "C").reshape(len(sizes), -1)
+        return from_numbers(values, offsets, channels=channels, source=table.source, **parts)
     if len(roles.values) > 1:
         raise InputError(f"{table.name} has lists in {table.listing(roles.values)}. Name one with {option('item')}.")
-    cells, sizes = exploded(cells, [first]) if nested else (cells, np.ones(cells.height, np.int64))
     if not sizes.all():
         place = table.place(int(part_of(offsets, sizes.argmin())), first)
         raise InputError(f"{place} has an empty itemset. Remove it.")
@@ -51,10 +57,11 @@ def read_lists(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
 
 
 def exploded(table: Table, columns: list[int]) -> tuple[Table, Integers]:
-    """The table with these columns' lists end to end, and the length of each row's. Messages name the first rows."""
+    """The table with these columns' lists end to end, and the length of each row's. Messages name the old rows."""
     if plain := [column for column in columns if not is_list(table.columns[column])]:
         raise InputError(f"{table.name}: {table.listing(plain)} holds no lists, as the values do. Leave it out.")
-    lists = {c: table.columns[c].cast(pl.List(table.columns[c].dtype.inner)) for c in columns}  # type: ignore[attr-defined]
+    lists = {column: table.columns[column] for column in columns}
+    lists |= {column: cells.arr.to_list() for column, cells in lists.items() if cells.dtype == pl.Array}
     lengths, *others = (cells.list.len().fill_null(0).to_numpy().astype(np.int64) for cells in lists.values())
     for column, other in zip(columns[1:], others, strict=True):
         if (differs := other != lengths).any():

@@ -1,7 +1,7 @@
 """The long layout: a row for each event or reading."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,14 @@ from seqmine.io.survey import Roles
 from seqmine.io.table import Table, is_list, key
 
 
+class _Sorted(NamedTuple):
+    """The rows in the order of the elements, where each sequence starts among them, and their times."""
+
+    rows: Integers
+    offsets: Integers
+    times: Times | None
+
+
 def read_long(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
     groups = roles.groups
     assert groups is not None
@@ -29,12 +37,14 @@ def read_long(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
     table.account.append(f"ids from {table.listing(roles.id)}" if roles.id else "no ids, so one sequence")
     times = times_in(table, roles.time, options.date_format, groups.owners) if roles.time else None
     order = _order(groups, times)
-    times = times and Times(times.values[order], zone=times.zone)
-    offsets = offsets_of(np.bincount(groups.owners))
+    ordered = _Sorted(
+        order, offsets_of(np.bincount(groups.owners)), times and Times(times.values[order], zone=times.zone)
+    )
     table.note("items from" if roles.symbols else "values from", roles.values)
     parts = {"names": groups.names, "attributes": _attributes(table, roles, groups)}
-    data = (_events if roles.symbols else _readings)(table, roles, options, order, offsets, times, parts)
-    return replace(data, source=table.source)
+    if roles.symbols:
+        return replace(_events(table, roles, options, ordered, parts), source=table.source)
+    return _readings(table, roles.values, ordered, parts)
 
 
 def _order(groups: Groups, times: Times | None) -> Integers:
@@ -56,34 +66,20 @@ def _order(groups: Groups, times: Times | None) -> Integers:
     return order
 
 
-def _readings(
-    table: Table,
-    roles: Roles,
-    options: ReadOptions,
-    order: Integers,
-    offsets: Integers,
-    times: Times | None,
-    parts: dict[str, Any],
-) -> Sequences:
+def _readings(table: Table, columns: list[int], ordered: _Sorted, parts: dict[str, Any]) -> Sequences:
+    order, offsets, times = ordered
     if times is not None:
         again = np.append(False, times.values[1:] == times.values[:-1])
         again[offsets[:-1]] = False
         table.account.extend([f"kept {counted(int(again.sum()), 'repeated time')}"] * bool(again.any()))
-    channels = tuple(table.names[column] for column in roles.values)
-    values = numbers(table, roles.values, "C")[order]
+    channels = tuple(table.names[column] for column in columns)
+    values = numbers(table, columns, "C")[order]
     channels = () if channels == ("value",) else channels
     return from_numbers(values, offsets, channels=channels, times=times, source=table.source, **parts)
 
 
-def _events(
-    table: Table,
-    roles: Roles,
-    options: ReadOptions,
-    order: Integers,
-    offsets: Integers,
-    times: Times | None,
-    parts: dict[str, Any],
-) -> Sequences:
+def _events(table: Table, roles: Roles, options: ReadOptions, ordered: _Sorted, parts: dict[str, Any]) -> Sequences:
+    order, offsets, times = ordered
     if (options.kind, options.ties) == ("symbols", "together"):
         options.refuse("ties", because=f"{option('kind', 'symbols')} takes events one at a time")
     ties = "order" if options.kind == "symbols" else options.ties

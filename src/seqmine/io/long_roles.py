@@ -23,7 +23,7 @@ def is_long(survey: Survey) -> bool:
     first = [column for column in survey.named(ID) + survey.names() if column not in time + items][:1]
     if not time and first and survey.is_distinct(first[0]):
         # Beside an item and an id that comes back, a distinct one numbers the events.
-        return bool(items and _owners(survey, items))
+        return bool(items and (_owners(survey, items) or {*survey.unreserved([])} <= {*items, *first}))
     if _owners(survey, time + survey.named(ITEM, survey.others(survey.named(OWNER)))) or _grid_keys(survey, time):
         return True
     # What is left is one sequence of events, or a series with notes beside it.
@@ -56,11 +56,16 @@ def _named_items(survey: Survey) -> list[int]:
         return survey.given["item"]
     items = survey.named(ITEM) or survey.named(THING)
     items = [column for column in items if survey.table.titles[column] in ("concept:name", "item")] or items
-    # With a price and nobody to buy it, a product is what the readings belong to.
-    owned = survey.given["id"] or _owners(survey, items) or survey.options.kind or survey.options.ties
-    return (
-        [] if survey.named(OWNER, items) and not owned and {*survey.measurements(survey.time())} - {*items} else items
-    )
+    time = survey.time(restarts=True)
+    if survey.options.kind or survey.options.ties or not survey.named(OWNER, items):
+        return items
+    # Numbers beside a product are its readings if nobody buys it, or if everybody does every time.
+    owners = survey.given["id"] or _owners(survey, items)
+    if not {*survey.measurements(time)} - {*items, *owners, *_first(survey)}:
+        return items
+    full = time and owners and survey.count(items) > 1 < survey.count(time)
+    full = full and survey.count(owners) * survey.count(items) * survey.count(time) == survey.table.height
+    return items if (owners or _first(survey)) and not full else []
 
 
 def _ids(survey: Survey, items: list[int]) -> list[int]:
@@ -74,8 +79,16 @@ def _ids(survey: Survey, items: list[int]) -> list[int]:
         )
     if owners or (keys := [] if items else _grid_keys(survey, time)):
         return owners[:1] or keys
-    alone = [column for column in survey.named(CASE) if column not in survey.index and table.height == 1]
-    return alone[:1] or [column for column in _first(survey) if column not in items + time]
+    if first := [column for column in _first(survey) if column not in items + time]:
+        return first
+    # There is one sequence, or one for each row, unless all that the column does is count them.
+    named = survey.named(CASE) + survey.named(ID) + survey.named(OWNER, survey.names())
+    return [column for column in named if column not in items + time and not _counts_rows(survey, column)][:1]
+
+
+def _counts_rows(survey: Survey, column: int) -> bool:
+    steps = survey.table.text(column).cast(pl.Int64, strict=False).diff().fill_null(0)[1:]
+    return len(steps) > 0 and (steps > 0).all() and not survey.table.titles[column].lower().startswith("case")
 
 
 def _owners(survey: Survey, taken: list[int]) -> list[int]:
@@ -108,16 +121,17 @@ def _is_code(survey: Survey, column: int) -> bool:
 
 
 def _grid_keys(survey: Survey, time: list[int]) -> list[int]:
-    """The leading columns, if each of their combinations has a row for most times and never two for one."""
+    """The leading columns, if times come back and these tell apart the rows that share one."""
     table = survey.table
-    if not time or not all(table.columns[column].eq_missing(table.columns[column][0]).sum() > 1 for column in time):
-        return []
     columns = survey.holding("text", *NUMERIC, among=survey.unreserved(time))
     columns = [column for column in columns if column not in survey.named(ORDER) + survey.named(MAYBE_TIME)]
+    if not time or len(columns) + len(survey.picked) < 2 or (times := survey.count(time)) > 0.9 * table.height:
+        return []
     for size in range(1, min(_MOST_KEYS + 1, len(columns) + bool(survey.picked))):
-        if survey.count(columns[:size] + time) == table.height:
-            count = survey.count(columns[:size])
-            return columns[:size] if count * max(survey.count(time), 4) <= 2 * table.height else []
+        if survey.count((keys := columns[:size]) + time) == table.height:
+            # Numbers may tell rows apart by chance, which a grid that is mostly full rules out.
+            least = max(times, 4) if survey.holding("numbers", among=keys) else 4
+            return keys if survey.count(keys) * least <= 2 * table.height else []
     return []
 
 

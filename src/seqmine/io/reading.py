@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from seqmine.data.events import Ties
 from seqmine.data.sequences import Kind, Sequences, Source
 from seqmine.errors import InputError, printable, suggestion
 from seqmine.files import expanded
-from seqmine.io.formats import FORMATS, Format
+from seqmine.io.formats import FORMATS, Format, module_of, opened_as
 from seqmine.io.objects import read_object
 from seqmine.io.options import Decimal, Layout, ReadOptions
 from seqmine.io.samples import sample
@@ -134,11 +133,11 @@ def _read_file(path: Path, options: ReadOptions) -> Sequences:
     try:
         known = known or _signed(path)
         if known and FORMATS[known].binary:
-            return _module(known).read_file(path, options)
+            return module_of(known).read_file(path, options)
         content = read_text(path, options.max_bytes)
     except OSError as error:
         raise unreadable(path, error) from None
-    return _module(known or _recognised(name.stem, content, options)).read_content(path, content, options)
+    return module_of(known or _recognised(name.stem, content, options)).read_content(path, content, options)
 
 
 def _signed(path: Path) -> Format | None:
@@ -150,15 +149,10 @@ def _signed(path: Path) -> Format | None:
     return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
 
 
-def _module(name: Format) -> Any:
-    return import_module(f"seqmine.io.{FORMATS[name].module}")
-
-
 def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
     """The format of a text whose extension does not tell."""
-    for name, known in FORMATS.items():
-        if known.opening and re.match(known.opening, content):
-            return name
+    if known := opened_as(content):
+        return known
     if _JSON.match(content):
         return "jsonl"
     as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}

@@ -78,7 +78,9 @@ def _by_row(survey: Survey, lists: list[int]) -> Roles:
         )
     time = (given["time"] or survey.named(TIME, lists) * (len(lists) > 1))[:1]
     values = [column for column in lists if column not in time] or survey.picked or _run(survey, id + label)
-    items = _mostly_text(survey, _some(survey, values)) or survey.named(ITEM, values[:1])
+    items = (
+        _mostly_text(survey, _some(survey, values)) or survey.named(ITEM, values) or table.titles[values[0]] == "item_0"
+    )
     kind = survey.options.kind or ("symbols" if items or given["item"] else "numbers")
     return Roles("rows", values, survey.others(values + time + id + label), kind != "numbers", time, id, label)
 

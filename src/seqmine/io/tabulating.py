@@ -92,6 +92,8 @@ def _long(data: Sequences, notes: list[str]) -> list[pl.Series]:
             notes.append(f"every itemset has one item, so read it with {option('kind', 'itemsets')}")
     elif sizes is not None:
         columns.append(pl.Series("itemset", positions))
+    if len(rows) == len(data) > 1:
+        notes.append(f"no id is repeated, so read it with {option('layout', 'long')} and {option('id', 'id')}")
     for noun, counts in (("empty sequence", events.lengths), ("empty itemset", sizes)):
         if counts is not None and not counts.all():
             notes.append(f"left out {counted(int((counts == 0).sum()), noun)}")
@@ -104,7 +106,7 @@ def _rows(data: Sequences, notes: list[str]) -> list[pl.Series]:
     titles = [f"{'value' if data.alphabet is None else 'item'}_{at}" for at in range(length)]
     for times in _axis(data):
         titles = times.cast(pl.String).to_list()
-        _note_kind(data, notes)
+        _note_kind(data, "rows", notes)
     starts = np.arange(len(data)) * length
     values = [cells[starts + at].alias(title) for at, title in enumerate(titles)]
     return [data.id_column(np.arange(len(data))).alias("id"), *_attributes(data), *values]
@@ -112,7 +114,7 @@ def _rows(data: Sequences, notes: list[str]) -> list[pl.Series]:
 
 def _columns(data: Sequences, notes: list[str]) -> list[pl.Series]:
     _note_attributes(data, notes)
-    _note_kind(data, notes)
+    _note_kind(data, "columns", notes)
     cells, length = _padded(data), int(data.lengths.max())
     return [*_axis(data), *(cells.slice(row * length, length).alias(id) for row, id in enumerate(data.ids))]
 
@@ -128,9 +130,9 @@ def _note_attributes(data: Sequences, notes: list[str]) -> None:
         notes.append(f"left out the attributes {listing(data.attributes.columns)}")
 
 
-def _note_kind(data: Sequences, notes: list[str]) -> None:
+def _note_kind(data: Sequences, layout: Layout, notes: list[str]) -> None:
     if data.alphabet is not None:
-        notes.append(f"read it with {option('kind', 'symbols')}")
+        notes.append(f"read it with {option('layout', layout)} and {option('kind', 'symbols')}")
 
 
 def _attributes(data: Sequences) -> Sequence[pl.Series]:
