@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import signal
@@ -71,6 +72,28 @@ def test_align_and_search_on_a_fasta_file(run, tmp_path):
     assert run("distance", "--text", "0 2 0 0", "0 0 2 0", "--measure", "dtw", "--band", "25%").out == "0.0\n"
 
 
+def test_convert(run, tmp_path):
+    out, err = run("convert", "p.csv", "levels.fa.gz", "--symbolize", "width", "--levels", "2", "--each")
+    assert (out, gzip.decompress((tmp_path / "levels.fa.gz").read_bytes()).upper()) == (
+        "",
+        b">A\nAAB\n>B\nAAB\n>007\nBAB\n",
+    )
+    assert "Wrote levels.fa.gz: 3 sequences of 3 symbols" in err
+    assert run("convert", "p.csv", "--ids", "b", "--start", "2024-01-03").out.splitlines()[1] == "2024-01-03,8.0"
+    assert "also the input" in run("convert", "p.csv", "--out", "p.csv", status=2).err
+
+
+def test_a_field_implies_its_measure(run):
+    assert run("distance", "--text", "1 20 3", "1 3", "--kind", "symbols", "--indel", "0.5").out == "0.5\n"
+
+
+def test_standard_input():
+    piped = subprocess.run(
+        [*COMMAND, "info", "-"], input="case,activity\n1,a\n1,b\n2,a\n", capture_output=True, text=True, check=True
+    )
+    assert piped.stdout.splitlines()[1:] == ["1,2,ab", "2,1,a"]
+
+
 def test_a_saved_index_stands_in_for_the_data(run):
     run("index", "p.csv", "--normalize", "zscore", "--size", "1", "--out", "p.index")
     expected = run("search", "p.csv", "--like", "a", "--normalize", "zscore").out
@@ -90,7 +113,7 @@ def test_a_saved_index_stands_in_for_the_data(run):
         ("search p.csv --lik a", "--lik"),
         ("serch p.csv", "search"),
         ("search p.csv 1,2,3", "add --text"),
-        ("search p.csv --like a --scale 0 1", "--scale goes with --measure affine"),
+        ("search p.csv --like a --measure dtw --scale 0 1", "--scale goes with --measure affine"),
         ("search p.csv --like a --out p.csv", "also the input"),
         ("search p.csv --like a --out r.doc", "End it in .csv"),
         ("search p.csv --like a --plot r.png", "End it in .html"),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from Bio.Align import substitution_matrices
 
 import seqmine as sm
 
@@ -18,7 +19,12 @@ def test_a_matrix_in_every_form(tmp_path):
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text, newline="")
-    frames = [pd.DataFrame(COSTS).T, pl.DataFrame({"from": ["b", "a"], "a": [0.25, 0], "b": [0.0, 0.5]})]
+    frames = [
+        pd.DataFrame(COSTS).T,
+        pd.DataFrame(COSTS).T.reset_index(),
+        pd.DataFrame(COSTS).T.reset_index(drop=True),
+        pl.DataFrame({"from": ["b", "a"], "a": [0.25, 0], "b": [0.0, 0.5]}),
+    ]
     for given in (
         COSTS,
         {("a", "b"): 0.5, ("b", "a"): 0.25},
@@ -43,7 +49,9 @@ def test_rates_come_from_the_data_and_never_cross_sequences():
     [
         ("GATTACA", "+2 and -3, gaps 5 and 2"),
         ("MKVHSW", "BLOSUM62, gaps 11 and 1"),
-        ("kitten", "+1 and -1, gaps 1 and 1"),
+        ("heagawghe", "BLOSUM62, gaps 11 and 1"),
+        ("CCTAYGGGRBGCASCAG", "+2 and -3, gaps 5 and 2"),
+        ("4 o'clock", "+1 and -1, gaps 1 and 1"),
     ],
 )
 def test_default_scores_follow_the_data_and_are_reported(a, scheme):
@@ -59,6 +67,31 @@ def test_case_and_unknown_letters():
     assert (result.table["score"][0], result.stats["unknown_letters"]) == (4 - 1 + 11 - 1, 2)
     assert "2 letters not in the matrix" in result.summary
     assert sm.distance("ACGU", "ACGT", measure=sm.Scoring(matrix="NUC.4.4")) == 20
+
+
+def test_u_is_t_among_bases():
+    for measure in (sm.Scoring(), sm.Scoring(matrix="NUC.4.4")):
+        assert sm.align("ACGUUU", "acgttt", measure=measure).cigar == "6="
+    assert sm.distance("ACGUUU", "ACGTTT", measure="scoring") == 12
+
+
+def test_matrices_keep_their_labels_and_numbers_their_order():
+    assert sm.distance("ACGT", "GCGT", measure=sm.Scoring(matrix=substitution_matrices.load("TRANS"))) == 19
+    states, steps = (
+        sm.read([[n] for n in range(1, 13)], kind="symbols"),
+        np.abs(np.subtract.outer(range(12), range(12))),
+    )
+    assert sm.distances(states, measure=sm.Edit(steps, indel=99)).matrix.tolist() == steps.tolist()
+
+
+def test_dtw_honours_min_overlap_when_it_is_given():
+    data = {"whole": [5.3, 4.8] * 3, "sparse": [None] * 5 + [5]}
+    assert len(sm.search(data, [5, 5.1] * 3, measure="dtw")) == 2
+    assert sm.search(data, [5, 5.1] * 3, measure="dtw", min_overlap=0.5).table["id"].to_list() == ["whole"]
+
+
+def test_a_measure_may_consume_its_arguments():
+    assert sm.distances(["ab", "cb", "bc"], measure=lambda a, b: a.pop() != b.pop()).matrix[0].tolist() == [0, 0, 1]
 
 
 def test_both_strands():
@@ -163,7 +196,7 @@ def test_a_bare_function_and_a_users_score():
         (lambda: sm.search(["a"], "a", measure="scoring", within=1), "use min_score="),
         (lambda: sm.search(["a"], "a", min_score=1), "use within="),
         (lambda: sm.search(["a"], "a", within="5%"), "Energy has no meaning"),
-        (lambda: sm.find(["a"], ""), "The query is empty"),
+        (lambda: sm.find(["a"], ""), 'the query: "0" is empty'),
         (lambda: sm.align("", "a", measure="dtw"), "no alignment"),
         (lambda: sm.align("a"), "needs two sequences"),
         (lambda: sm.align("a", "b", measure=lambda a, b: 0), "Give it a method align"),

@@ -101,18 +101,28 @@ def every_path(m, n):
 
 
 def occurrences(query, texts, price, opening, extending, local, limit=inf, k=None, own=None):
-    """(row, start, end, cost): each end's best match, chosen best first so that none is half shared with a better."""
-    candidates = []
-    for row, text in enumerate(texts):
+    """(row, start, end, cost): each end's best match, chosen best first so that none is half shared with a better.
+
+    After a local match is chosen, the text that follows it offers its weaker matches afresh.
+    """
+
+    def offered(row, begin, worse_than):
+        text = texts[row][begin:]
         table = tables(query, text, price, opening, extending, local, True, local)
         for j in range(1, len(text) + 1):
             rows = range(len(query) + 1) if local else [len(query)]
             cost, (_, start), _ = traced(table, min(rows, key=lambda i: min(c for c, _ in table[i, j])), j)
-            if start < j and cost <= limit and (cost < 0 or not local):
-                candidates.append((cost, abs(j - start - len(query)), row, start, j))
+            if start < j and worse_than < cost <= limit and (cost < 0 or not local):
+                yield cost, abs(j - start - len(query)), row, begin + start, begin + j
+
+    candidates = {one for row in range(len(texts)) for one in offered(row, 0, -inf)}
+    candidates.update(offered(own[0], own[2], -inf) if own and local else [])
     taken, chosen = [own] if own else [], []
-    for cost, _, row, start, end in sorted(candidates):
+    while candidates and len(chosen) != k:
+        candidates.remove(best := min(candidates))
+        cost, _, row, start, end = best
         if all(row != r or 2 * (min(end, e) - max(start, s)) <= min(end - start, e - s) for r, s, e in taken):
             taken.append((row, start, end))
             chosen.append((row, start, end, cost))
-    return chosen[:k]
+            candidates.update(offered(row, end, cost) if local else [])
+    return chosen

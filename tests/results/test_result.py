@@ -1,6 +1,8 @@
 import csv
 import json
 import pickle
+from datetime import date
+from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
@@ -19,9 +21,10 @@ def hostile():
 
 
 def test_tables_survive_saving(hostile, tmp_path):
-    for name in ("r.parquet", "r.json"):
+    for name in ("r.parquet", "r.json", "r.jsonl", "r.arrow"):
         hostile.save(tmp_path / name)
     assert pl.read_parquet(tmp_path / "r.parquet").equals(hostile.table)
+    assert pl.read_ndjson(tmp_path / "r.jsonl").equals(pl.read_ipc(tmp_path / "r.arrow"))
     assert json.loads((tmp_path / "r.json").read_text()) == hostile.table.to_dicts()
     assert hostile.to_pandas()["id"].tolist() == HOSTILE
 
@@ -41,9 +44,35 @@ def test_ids_stay_text_in_a_terminal_a_notebook_and_a_figure(hostile, tmp_path):
     assert "&lt;b&gt;x&lt;/b&gt;" in names
     assert not any(special in names for special in ("<", "$", "%{"))
     hostile.save(tmp_path / "r.html")
-    page = (tmp_path / "r.html").read_text()
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "</script><i>" not in page
     assert "<script src" not in page
+
+
+def test_a_workbook_holds_text_as_text_and_dates_as_dates(tmp_path):
+    ids = ["=1+1", "{=A1}", "http://example.invalid", "007"]
+    days = pl.DataFrame(
+        {"date": pl.date_range(date(2024, 1, 1), date(2024, 1, 3), eager=True)} | {id: [1.5, 2, 3] for id in ids}
+    )
+    result = sm.find(days, [1.5, 2, 3])
+    result.save(tmp_path / "r.xlsx")
+    with ZipFile(tmp_path / "r.xlsx") as book:
+        sheet = book.read("xl/worksheets/sheet1.xml").decode()
+    assert "<f" not in sheet
+    assert "hyperlink" not in sheet
+    assert pl.read_excel(tmp_path / "r.xlsx").rows() == result.table.rows()
+
+
+def test_a_report_has_the_summary_figure_table_and_settings(hostile, tmp_path):
+    hostile.save(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    for part in (
+        hostile.summary,
+        "Plotly.newPlot",
+        "<td>&lt;b&gt;x&lt;/b&gt;</td>",
+        "<td>measure</td><td>Euclidean()</td>",
+    ):
+        assert part in page
 
 
 def test_text_says_what_it_leaves_out():

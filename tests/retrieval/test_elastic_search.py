@@ -68,7 +68,10 @@ def test_find_under_dtw(random, length, width, how):
 @settings(max_examples=40)
 @given(randoms, st.booleans())
 def test_find_with_gaps(family, random, cut):
-    case, texts = draw_case(random, family), [*words(random, 1, 400, shortest=12), *words(random, 2, 30)]
+    case, texts = (
+        draw_case(random, family),
+        [*words(random, 1, 150 if family == "local" else 400, shortest=12), *words(random, 2, 30)],
+    )
     query = texts[0][2 : random.integers(3, 12)] if cut else words(random, 1, 10, shortest=1)[0]
     sign, own = -1 if case.measure.is_score else 1, (0, 2, 2 + len(query)) if cut else None
     given = (query, texts, case.price, case.opening, case.extending, family == "local")
@@ -127,6 +130,15 @@ def test_the_whole_walsh_index_gives_the_hamming_distance():
     explained = sm.search(index, like=0, measure="hamming", explain=True)
     np.testing.assert_allclose(explained.table["index_distance"], explained.table["distance"])
     assert (index.transform, explained.coefficients.columns[2:4]) == ("walsh", ["A w0", "C w0"])
+
+
+def test_a_strong_local_match_hides_no_weaker_one_downstream():
+    protein = "".join(np.random.default_rng(0).choice(list("ACDEFHIKLMNPQRSTVWY"), 150))
+    text, measure = [protein + "G" * 100 + protein[:80] + "G" * 30 + protein[:40]], sm.Scoring("local")
+    expected = [(0, 150), (250, 330), (360, 400)]
+    for goal in ({"min_score": 100}, {"k": 3}):
+        assert sm.find(text, protein, measure=measure, **goal).table.select("start", "end").rows() == expected
+    assert sm.find(text, start=0, end=150, measure=measure, k=2).table.select("start", "end").rows() == expected[1:]
 
 
 def test_find_among_itemsets():

@@ -38,6 +38,17 @@ def test_letters_one_or_many():
     assert sm.distance("a + b -> c", "a -> c") == pytest.approx(1 / 3)
 
 
+def test_separators_case_and_slips(tmp_path):
+    states = sm.read([[1, 2, 3], [1, 3]], kind="symbols")
+    assert [sm.search(states, query, k=1).table["distance"][0] for query in ("123", "1,2,3", "1, 2, 3", "1 2 3")] == [
+        0
+    ] * 4
+    assert 'The data has no "4".' in sm.search(states, "1 2 4").summary
+    (file := tmp_path / "l.fa").write_text(">a\nacgt\n")
+    assert sm.distance(list("acgt"), file) == sm.distance(file, list("acgt")) == sm.distance(file, ">q\nAC\nGT") == 0
+    assert sm.distance(["A", "B"], ["AB", "B"]) == 1
+
+
 def test_a_query_file_is_read_as_the_data_was(tmp_path):
     (tmp_path / "d.csv").write_text("a,b\n1,7\n2,8\n3,9\n")
     (tmp_path / "q.csv").write_text("B,A\n8,2\n9,3\n")

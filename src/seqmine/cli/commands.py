@@ -19,7 +19,8 @@ from seqmine.signatures import Option, options_of
 from seqmine.verbs.describing import account_of, info
 from seqmine.verbs.documentation import documentation
 from seqmine.verbs.index import Index, load, opened
-from seqmine.verbs.queries import TYPED, Typed, read_query
+from seqmine.verbs.queries import TYPED, read_query
+from seqmine.verbs.typed import Typed
 from seqmine.verbs.verb import TUNING, WRITTEN
 
 _GROUPS = {
@@ -133,7 +134,8 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
         if TYPED not in own[name].marks:
             given[name] = _open(given[name], reading, verify, tell=verb is not info)
         elif typed:
-            given[name] = Typed(given[name])
+            words = "data" not in own and reading.get("kind") == "symbols"
+            given[name] = given[name].replace(",", " ").split() if words else Typed(given[name])
         elif not (given[name] == "-" or given[name].startswith("sample:") or exists(given[name])):
             raise InputError(f"There is no file {quote(given[name])}. If that is the sequence itself, add --text.")
         elif "data" in own and not given[name].startswith("sample:"):
@@ -157,8 +159,10 @@ def _tell(data: Any) -> None:
 
 
 def _measure(name: str | None, fields: dict[str, Any]) -> Any:
+    """With no name, the measure is the one that has these fields."""
+    name = name or _measure_fields()[min(fields)][1][0]
     for field in fields:
-        if name is None or field not in options_of(named(name)):
+        if field not in options_of(named(name)):
             users = " or ".join(option("measure", user) for user in _measure_fields()[field][1])
             raise InputError(f"{option(field)} goes with {users}.")
-    return named(str(name))(**fields)
+    return named(name)(**fields)

@@ -6,7 +6,7 @@ from seqmine.compute.memory import Array
 
 
 def order_by(*keys: Array) -> Array:
-    """The positions in rising order of the first key, then of the second, and so on. Rows must not tie in all."""
+    """The positions in rising order of the first key, then of the second, and so on. Full ties come in any order."""
     if len(keys[0]) < 5000:
         return np.lexsort(keys[::-1])
     import polars as pl

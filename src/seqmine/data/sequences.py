@@ -226,6 +226,10 @@ class Sequences:
         symbols = self.alphabet.symbols
         if alphabet.caseless:
             symbols = tuple(symbol.upper() if len(symbol) == 1 else symbol for symbol in symbols)
+        elif self.alphabet.caseless:
+            symbols = tuple(
+                s.lower() if s not in alphabet.codes and s.lower() in alphabet.codes else s for s in symbols
+            )
         wider = alphabet.extended(symbols)
         values = wider.encode(symbols)[self.values]
         if self.item_offsets is not None:

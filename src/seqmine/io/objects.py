@@ -39,7 +39,9 @@ def read_object(value: Any, kind: Kind | None, source: Source) -> Sequences:
     ids = parts.get("names", range(len(sequences)))
     for id, sequence in zip(ids, sequences, strict=True):
         if not (_is_list(sequence) or isinstance(sequence, str)):
-            raise InputError(f"{source.name}, sequence {quote(id)}: {quote(sequence)} is not a list or a string.")
+            raise InputError(
+                f"{source.name}, sequence {quote(id)}: a {type(sequence).__name__} is not a list or a str."
+            )
     return _from_lists(sequences, ids, kind or _kind_of(sequences), parts)
 
 

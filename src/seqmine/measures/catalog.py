@@ -1,9 +1,9 @@
 """The built-in measures, by name."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
-from seqmine.data.sequences import Sequences
+from seqmine.data.sequences import Kind, Sequences
 from seqmine.errors import InputError, option, quote, suggestion
 from seqmine.measures.affine import Affine
 from seqmine.measures.dtw import DTW
@@ -44,7 +44,8 @@ def measure_for(data: Sequences, given: MeasureLike | None) -> Measure:
     fitting = [name for name, measure in MEASURES.items() if data.kind in measure.kinds]
     if given is None:
         return MEASURES[fitting[0]]()
+    kinds = " and ".join(kind for kind in get_args(Kind) if kind in given.kinds)
     raise InputError(
-        f"{given.name} compares {' and '.join(given.kinds)}, but {data.source.name} holds {data.kind}. "
+        f"{given.name} compares {kinds}, but {data.source.name} holds {data.kind}. "
         f"Measures for {data.kind}: {', '.join(fitting)}."
     )

@@ -62,12 +62,13 @@ class Comparer(ABC):
 
     Attributes:
         ragged: Whether pairs are dear enough, and lengths free enough, for sorting and merging duplicates to pay.
+        has_tails: Whether a match from `locate` can be dragged out far past its best end, and still count.
         tall: How many queries a block should have, to share the work of preparing its spans.
         lanes: Blocks do best with a multiple of this many spans.
         noted: Counts for a result's `stats`.
     """
 
-    ragged = has_details = has_cells = False
+    ragged = has_details = has_cells = has_tails = False
     tall, lanes = 1024, 64
 
     def __init__(self, comparison: Comparison) -> None:

@@ -78,11 +78,11 @@ class DTW(Measure):
             return by_rank(costs, "costs")
         return None if costs is None else symbol_matrix(costs, "costs", of_costs=True)
 
-    @property
+    @cached_property
     def symmetric(self) -> bool:
         return self._matrix is None or self._matrix.symmetric
 
-    @property
+    @cached_property
     def power(self) -> int:
         return 2 if self.differences == "squared" else 1
 

@@ -49,15 +49,15 @@ class Edit(Measure):
         if isinstance(self.substitution, str) and self.substitution.lower() in ("rates", "trate"):
             return None
         if not hasattr(self.substitution, "__len__") or isinstance(self.substitution, str):
-            with suppress(TypeError, ValueError):
+            with suppress(TypeError, ValueError, OverflowError):
                 return float(1 if self.substitution is None else self.substitution)
         return symbol_matrix(self.substitution, "substitution", of_costs=True)
 
-    @property
+    @cached_property
     def symmetric(self) -> bool:
         return not isinstance(self._costs, SymbolMatrix) or self._costs.symmetric
 
-    @property
+    @cached_property
     def metric(self) -> bool:
         return isinstance(self._costs, float)
 

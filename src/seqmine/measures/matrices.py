@@ -15,7 +15,7 @@ from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, LimitError, listing, option, printable, quote, suggestion
 from seqmine.files import expanded
 
-MOST_SYMBOLS = 10_000
+MOST_SYMBOLS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,9 @@ class SymbolMatrix:
 
     def over(self, alphabet: Alphabet, name: str) -> Floats:
         """The matrix by the codes of an alphabet, all of which it must have."""
-        symbols = self.symbols or tuple(sorted(alphabet.symbols))
+        symbols = self.symbols or tuple(
+            sorted(alphabet.symbols, key=int if all(map(str.isdecimal, alphabet.symbols)) else None)
+        )
         if len(symbols) != len(self.values):
             raise InputError(
                 f"{option(name)} has {len(self.values)} rows and no labels, but there are {len(symbols)} symbols: "
@@ -50,19 +52,15 @@ def symbol_matrix(given: Any, name: str, *, of_costs: bool) -> SymbolMatrix:
         if isinstance(given, str | os.PathLike):
             given = _from_file(expanded(given))
         elif type(given).__name__ == "DataFrame":
-            given = (
-                given.to_dict("index")
-                if hasattr(given, "index")
-                else given.rows_by_key(given.columns[0], named=True, unique=True)
-            )
-        matrix = (
-            _from_mapping(given, name, of_costs)
-            if isinstance(given, Mapping)
-            else SymbolMatrix(None, np.array(given, float))
-        )
+            given = _from_frame(given)
+        if isinstance(given, Mapping):
+            matrix = _from_mapping(given, name, of_costs)
+        else:
+            # Biopython's matrices, and those of scoring-matrices, carry their symbols.
+            matrix = SymbolMatrix(tuple(getattr(given, "alphabet", ())) or None, np.array(given, float))
     except InputError:
         raise
-    except (TypeError, ValueError, AttributeError):
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError):
         matrix = SymbolMatrix(None, np.empty(0))
     values = matrix.values
     if values.ndim != 2 or not len(values) == values.shape[1] > 0 or not (np.abs(values) < 1e100).all():
@@ -115,6 +113,16 @@ def check_size(symbols: int) -> None:
         )
 
 
+def _from_frame(frame: Any) -> dict[Any, dict[Any, Any]]:
+    """Rows are labelled by a first column that is extra, by a pandas index, or else as the columns are."""
+    columns, rows = list(frame.columns), frame.to_numpy().tolist()
+    if len(columns) > len(rows):
+        return {row[0]: dict(zip(columns[1:], row[1:], strict=True)) for row in rows}
+    labels = list(getattr(frame, "index", ()))
+    labels = labels if set(map(str, labels)) == set(map(str, columns)) else columns
+    return {label: dict(zip(columns, row, strict=True)) for label, row in zip(labels, rows, strict=True)}
+
+
 def _from_mapping(given: Mapping[Any, Any], name: str, of_costs: bool) -> SymbolMatrix:
     """A pair that is left out takes its mirror image's value, and a symbol costs nothing against itself."""
     nested = all(isinstance(row, Mapping) for row in given.values())
@@ -165,7 +173,7 @@ def _from_file(path: Path) -> dict[str, dict[str, float]]:
             raise InputError(f"{printable(path.name)}, line {number}: a row needs a symbol and then {count} numbers.")
         if symbol not in header or symbol in matrix:
             raise InputError(
-                f"{printable(path.name)}, line {number}: {quote(symbol)} is not in the header, or comes twice."
+                f"{printable(path.name)}, line {number}: {quote(symbol)} fits no column. Give a full, square table."
             )
         matrix[symbol] = {other: float(cell.replace(",", ".")) for other, cell in zip(header, cells, strict=True)}
     return matrix

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from seqmine.data.alphabet import Alphabet
@@ -29,7 +30,7 @@ class Comparison:
     normalize: Normalize
     min_overlap: float
 
-    @property
+    @cached_property
     def alphabet(self) -> Alphabet:
         """One side's alphabet begins with the other's, so the longer serves both."""
         return max(self.queries.alphabet or Alphabet(()), self.data.alphabet or Alphabet(()), key=len)
@@ -58,22 +59,22 @@ class Measure:
     same_length: ClassVar[bool] = False
     indexable: ClassVar[bool] = False
 
-    @property
+    @cached_property
     def symmetric(self) -> bool:
         """Whether the order of the two sequences makes no difference."""
         return False
 
-    @property
+    @cached_property
     def metric(self) -> bool:
         """Whether it also obeys the triangle inequality, on complete sequences."""
         return False
 
-    @property
+    @cached_property
     def power(self) -> int | None:
         """If a distance between numbers is a root of summed powers, that power. It gives a query's energy a meaning."""
         return None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return type(self).__name__.lower()
 
@@ -99,6 +100,10 @@ class Measure:
         """Optionally, the pairs of positions that line up, with None for a gap."""
         return None
 
+    def equivalents(self, comparison: Comparison) -> dict[str, str]:
+        """The symbols that it takes for other ones, such as "a" for "A"."""
+        return {}
+
     def suited(self, comparison: Comparison) -> Measure:
         """This measure, with any defaults that depend on the data filled in."""
         return self
@@ -116,7 +121,7 @@ class FromFunction(Measure):
 
     function: Callable[[Any, Any], float]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return str(getattr(self.function, "__name__", "function")).strip("<>")
 

@@ -38,14 +38,14 @@ class Plain(Comparer):
             for i, a in enumerate(self._sequences(self.comparison.queries, queries)):
                 for j, b in enumerate(targets):
                     task.step(1)
-                    bound = self._measure.bound(a, b) if limits[i] < np.inf else None
+                    bound = self._measure.bound(*_copies(a, b)) if limits[i] < np.inf else None
                     if bound is None or self._signed(bound) <= limits[i]:
-                        out[i, j] = self._signed(self._measure.compare(a, b))
+                        out[i, j] = self._signed(self._measure.compare(*_copies(a, b)))
         return out
 
     def path(self, query: Spans, span: Spans) -> Path | None:
         (a,), (b,) = self._sequences(self.comparison.queries, query), self._sequences(self.comparison.data, span)
-        if (steps := self._measure.align(a, b)) is None:
+        if (steps := self._measure.align(*_copies(a, b))) is None:
             return super().path(query, span)
         steps = list(steps)
         for step in steps:
@@ -74,3 +74,8 @@ class Plain(Comparer):
         if (mode := MODES[self.comparison.normalize]) == NONE:
             return stretches
         return [normalized(series.reshape(len(series), -1), mode).reshape(series.shape) for series in stretches]
+
+
+def _copies(*sequences: Any) -> list[Any]:
+    """A measure may change what it is given, and that must not reach the next pair."""
+    return [[e.copy() for e in s] if len(s) and isinstance(s[0], list) else s.copy() for s in sequences]

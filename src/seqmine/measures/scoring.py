@@ -67,7 +67,7 @@ class Scoring(Measure):
             return built_in(self.matrix)
         return None if self.matrix is None else symbol_matrix(self.matrix, "matrix", of_costs=False)
 
-    @property
+    @cached_property
     def symmetric(self) -> bool:
         # Turning both sequences over changes a score unless the matrix treats complements alike, which is not checked.
         return self._matrix is None or (self._matrix.symmetric and not self.both_strands)
@@ -90,10 +90,18 @@ class Scoring(Measure):
         elif (self.match, self.mismatch) == (None, None):
             if self.both_strands or _mostly_bases(comparison):
                 defaults, gaps = {"match": 2, "mismatch": -3}, (5, 2)
-            elif set(alphabet.symbols) <= {*ascii_uppercase, *"*-."}:
+            elif alphabet.letters and {symbol.upper() for symbol in alphabet.symbols} <= {*ascii_uppercase, *"*-."}:
                 defaults, gaps = {"matrix": "BLOSUM62"}, (11, 1)
         defaults |= {"gap_open": gaps[0], "gap_extend": gaps[1] if self.gap_open is None else self.gap_open}
         return replace(self, **{name: value for name, value in defaults.items() if getattr(self, name) is None})
+
+    def equivalents(self, comparison: Comparison) -> dict[str, str]:
+        """Letters count in upper case, and U among bases as T. Words are left as they are."""
+        if not comparison.alphabet.letters:
+            return {}
+        folded = {letter: letter.upper() for letter in comparison.alphabet.symbols}
+        rna = {"U": "T"} if {"U", "T"} <= set(folded.values()) and _mostly_bases(comparison) else {}
+        return {letter: rna.get(upper, upper) for letter, upper in folded.items()}
 
     def comparer(self, comparison: Comparison) -> Comparer:
         from seqmine.measures.kernels.strands import BothStrands
@@ -107,11 +115,11 @@ class Scoring(Measure):
 
         assert self.gap_open is not None
         assert self.gap_extend is not None
-        residues = [_residue(symbol) for symbol in comparison.alphabet.symbols]
+        residues = list(self.equivalents(comparison).values() or comparison.alphabet.symbols)
         unknown: list[int] = []
         prices: Any = Equality(-(self.match or 0.0), -(self.mismatch or 0.0))
         if self._matrix is not None:
-            scores, unknown = _scores(self._matrix, comparison)
+            scores, unknown = _scores(self._matrix, residues, comparison)
             prices = Table(-scores)
         elif len(set(residues)) < len(residues):
             check_size(len(residues))
@@ -124,28 +132,24 @@ class Scoring(Measure):
         return comparer
 
 
-def _residue(symbol: str) -> str:
-    return symbol.upper() if len(symbol) == 1 else symbol
-
-
 def _mostly_bases(comparison: Comparison) -> bool:
     """Most letters of proteins are also codes for ambiguous bases, so the plain bases must predominate."""
-    residues = [_residue(symbol) for symbol in comparison.alphabet.symbols]
-    if not set(residues) <= _NUCLEOTIDES:
-        return False
+    letters = [symbol.upper() for symbol in comparison.alphabet.symbols]
     sample = np.concatenate([side.values[:10_000] for side in (comparison.queries, comparison.data)])
-    return not len(sample) or np.isin(residues, list("ACGTUN-."))[sample].mean() >= 0.9
+    plain = np.isin(letters, list("ACGTUN-."))[sample].mean() if len(sample) else 1
+    return comparison.alphabet.letters and bool(plain >= (0.6 if set(letters) <= _NUCLEOTIDES else 0.9))
 
 
-def _scores(matrix: SymbolMatrix, comparison: Comparison) -> tuple[Floats, list[int]]:
+def _scores(matrix: SymbolMatrix, residues: list[str], comparison: Comparison) -> tuple[Floats, list[int]]:
     """The matrix by codes, and the codes that it lacks. Those score as its X or, among bases, its N."""
     if matrix.symbols is None:
         return matrix.over(comparison.alphabet, "matrix"), []
-    places = {_residue(symbol): place for place, symbol in enumerate(matrix.symbols)}
+    places = {
+        symbol.upper() if comparison.alphabet.letters else symbol: place for place, symbol in enumerate(matrix.symbols)
+    }
     bases = set(places) <= _NUCLEOTIDES | {"X", "*"}
-    if bases and "T" in places:
-        places.setdefault("U", places["T"])
-    residues = [_residue(symbol) for symbol in comparison.alphabet.symbols]
+    if bases and (either := places.get("T", places.get("U"))) is not None:
+        places = {"T": either, "U": either} | places
     unknown = [code for code, residue in enumerate(residues) if residue not in places]
     wildcard = places.get("X", places.get("N") if bases else None)
     if unknown and (wildcard is None or any(len(residues[code]) > 1 for code in unknown)):

@@ -8,7 +8,7 @@ from seqmine.measures.catalog import MeasureLike
 from seqmine.results.result import Result
 from seqmine.signatures import Count
 from seqmine.transforms.normalizing import Normalize
-from seqmine.verbs.comparing import MIN_OVERLAP, Job, suiting
+from seqmine.verbs.comparing import Job, suiting
 from seqmine.verbs.queries import Query, read_pair
 from seqmine.verbs.verb import verb
 
@@ -49,7 +49,7 @@ def align(
 
     first, second = (suiting(side, measure) for side in read_pair(a, b, "align"))
     measure = "dtw" if measure is None and first.kind == "numbers" else measure
-    job = Job.of(first, second, None, measure, normalize, MIN_OVERLAP, (first, second))
+    job = Job.of(first, second, None, measure, normalize, None, (first, second))
     job.check_lengths()
     sides = whole(first), whole(second)
     if (path := job.comparer.path(*sides)) is None:

@@ -84,19 +84,21 @@ class Alignment:
         """For each side and step, a symbol, an itemset as text, or a number from the first channel; null for a gap."""
         columns = []
         for side, positions in self._sides:
-            places = np.arange(side.lengths[0])
+            used = positions[positions != GAP]
             if side.alphabet is None:
-                elements = pl.Series(side.values[:, 0], nan_to_null=True)
+                elements = pl.Series(side.values[used, 0], nan_to_null=True)
+            elif side.item_offsets is None:
+                elements = pl.Series(values=side.alphabet.symbols, dtype=pl.String)[side.values[used].astype(np.int64)]
             else:
-                elements = side.texts(places, np.ones_like(places))
-            columns.append(elements.gather(_or_null(positions)))
+                elements = side.texts(used, np.ones_like(used))
+            columns.append(elements.gather(_or_null(np.where(positions == GAP, GAP, (positions != GAP).cumsum() - 1))))
         return columns
 
     @cached_property
     def _steps(self) -> Integers:
         a, b = self._elements
-        if self.job.measure.is_score and self.job.comparer.comparison.alphabet.letters:
-            a, b = a.str.to_uppercase(), b.str.to_uppercase()
+        if folded := self.job.measure.equivalents(self.job.comparer.comparison):
+            a, b = a.replace(folded), b.replace(folded)
         different = (a != b).fill_null(True).to_numpy()
         return np.where(
             self.path.rows == GAP, _ONLY_B, np.where(self.path.columns == GAP, _ONLY_A, different.astype(int))

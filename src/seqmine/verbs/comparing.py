@@ -12,7 +12,7 @@ import numpy as np
 
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import UNTIED, Sequences
-from seqmine.errors import InputError, counted, option, quote
+from seqmine.errors import InputError, counted, listing, option, quote
 from seqmine.io.reading import Data
 from seqmine.measures.catalog import MeasureLike, measure_for
 from seqmine.measures.measure import Comparison, Measure
@@ -26,9 +26,8 @@ if TYPE_CHECKING:
     from seqmine.retrieval.indexing import TransformIndex
     from seqmine.retrieval.nearest import Found
 
-MIN_OVERLAP = 0.8
 MAX_MATCHES = 20_000_000
-_USUAL_K = 10
+_USUAL_K, _USUAL_OVERLAP = 10, 0.8
 
 
 def opened_for(data: Data, measure: MeasureLike | None) -> tuple[Sequences, TransformIndex | None]:
@@ -59,13 +58,15 @@ class Job:
         index: TransformIndex | None,
         measure: MeasureLike | None,
         normalize: Any,
-        min_overlap: float,
+        min_overlap: float | None,
         population: tuple[Sequences, ...] | None = None,
     ) -> Job:
         normalize = normalize or ("none" if index is None else index.normalize)
         check_normalize(data, normalize)
-        comparison = Comparison(queries, data, population or (data,), normalize, min_overlap)
-        chosen = measure_for(data, measure).suited(comparison)
+        chosen = measure_for(data, measure)
+        overlap = _USUAL_OVERLAP * chosen.same_length if min_overlap is None else min_overlap
+        comparison = Comparison(queries, data, population or (data,), normalize, overlap)
+        chosen = chosen.suited(comparison)
         return cls(chosen, chosen.comparer(comparison), data, queries, normalize)
 
     @property
@@ -154,13 +155,24 @@ class Job:
         work = {"method": found.method, "compared": found.compared, "not_comparable": found.incomparable}
         return work | self.comparer.stats()
 
+    def novelties(self) -> str:
+        """A sentence on the queries' symbols that the data lacks, since those are often slips of the keyboard."""
+        if self.data.alphabet is None or self.queries.alphabet is None:
+            return ""
+        folded = self.measure.equivalents(self.comparer.comparison)
+        known = {folded.get(symbol, symbol) for symbol in self.data.alphabet.symbols} if folded else ()
+        novel = [s for s in self.queries.alphabet.symbols[len(self.data.alphabet) :] if folded.get(s, s) not in known]
+        return f" The data has no {listing(novel)}." if novel else ""
+
     def left_out(self, incomparable: int, noun: str) -> str:
         """A sentence each on any tied events, pairs that could not be compared, and letters that were not known."""
         notes = " Events at one time were taken in the order of the file." * (UNTIED in self.data.source.account)
         if incomparable:
             share = f"{self.comparer.comparison.min_overlap * 100:g}%"
             cause = f", with under {share} of positions in common (see {option('min_overlap')})"
-            notes += f" {counted(incomparable, noun)} not comparable{cause * self.measure.same_length}."
+            notes += (
+                f" {counted(incomparable, noun)} not comparable{cause * bool(self.comparer.comparison.min_overlap)}."
+            )
         if unknown := self.comparer.stats().get("unknown_letters"):
             notes += f" {counted(unknown, 'letter')} not in the matrix, and scored as unknown."
         return notes

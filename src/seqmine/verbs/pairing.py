@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from seqmine.compute.memory import most_values
+from seqmine.data.conforming import conformed_to
 from seqmine.data.ragged import Floats
 from seqmine.data.spans import whole
 from seqmine.errors import InputError, LimitError, counted, option
@@ -15,10 +16,10 @@ from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
 from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
-from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job, opened_for, suiting
+from seqmine.verbs.comparing import MAX_MATCHES, Job, opened_for, suiting
 from seqmine.verbs.drawing import axis_of, channel_panels, symbols_of, value_title
 from seqmine.verbs.index import opened
-from seqmine.verbs.queries import Query, aligned_with, read_pair
+from seqmine.verbs.queries import Query, read_pair
 from seqmine.verbs.verb import verb
 
 _PAIRS_SHOWN, _ROWS_SHOWN = 4, 600
@@ -33,7 +34,7 @@ def pairs(
     k: Count | None = None,
     measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
-    min_overlap: Share = MIN_OVERLAP,
+    min_overlap: Share | None = None,
     max_matches: Count = MAX_MATCHES,
     threads: Count | None = None,
 ) -> Result:
@@ -52,7 +53,8 @@ def pairs(
         k: How many of the closest pairs to return. The default is ten, or all that are `within`.
         measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
-        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        min_overlap: The least share of positions that both sides must have, where there are gaps. The default is
+            0.8, or under dtw any.
         max_matches: Refuse a result with more rows than this.
         threads: How many threads to use. By default, one for each core.
 
@@ -90,7 +92,7 @@ def distances(
     *,
     measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
-    min_overlap: Share = MIN_OVERLAP,
+    min_overlap: Share | None = None,
     max_cells: Count | None = None,
     threads: Count | None = None,
 ) -> Result:
@@ -107,7 +109,8 @@ def distances(
         other: The sequences of the columns. By default, the same ones.
         measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
-        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        min_overlap: The least share of positions that both sides must have, where there are gaps. The default is
+            0.8, or under dtw any.
         max_cells: Refuse a larger matrix. By default, one that would take over half of the free memory.
         threads: How many threads to use. By default, one for each core.
 
@@ -118,7 +121,7 @@ def distances(
     from seqmine.retrieval.scanning import matrix
 
     rows, index = opened_for(data, measure)
-    columns = rows if other is None else aligned_with(rows, opened(other)[0])
+    columns = rows if other is None else conformed_to(rows, opened(other)[0])
     job = Job.of(rows, columns, index, measure, normalize, min_overlap, (rows,))
     job.check_lengths()
     _check_cells(len(rows), len(columns), max_cells)
@@ -147,7 +150,7 @@ def distance(
     *,
     measure: MeasureLike | None = None,
     normalize: Normalize = "none",
-    min_overlap: Share = MIN_OVERLAP,
+    min_overlap: Share | None = None,
 ) -> float:
     """How far apart are these two?
 
@@ -159,7 +162,8 @@ def distance(
         b: The other.
         measure: How to compare them. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore).
-        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        min_overlap: The least share of positions that both sides must have, where there are gaps. The default is
+            0.8, or under dtw any.
 
     Examples:
         seqmine distance --text "0 0" "3 4" --measure manhattan

@@ -1,22 +1,22 @@
 """From a verb's `query`, `like`, `start` and `end` to the sequences that are looked for."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Any
 
 import numpy as np
 
+from seqmine.data.conforming import conformed_to
 from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences, Source
-from seqmine.errors import InputError, counted, listing, option, quote
-from seqmine.files import exists, expanded
+from seqmine.errors import InputError, listing, option, quote
 from seqmine.io.objects import read_object
 from seqmine.io.reading import is_dated_series, read
 from seqmine.verbs.positions import stretch
+from seqmine.verbs.typed import typed_sequence
 
 TYPED = "a sequence that may be typed out"
 Query = Annotated[Any, TYPED]
@@ -25,12 +25,6 @@ Query = Annotated[Any, TYPED]
 Ids = str | int | Sequence[str | int]
 Position = int | str | date
 Length = int | str | timedelta
-
-_SEPARATORS = re.compile(r" *[,;] *|\s+")
-
-
-class Typed(str):
-    """Text that is known to be a sequence, even if a file has that name."""
 
 
 @dataclass(frozen=True)
@@ -95,13 +89,13 @@ def read_query(query: Query, data: Sequences | None, name: str) -> Sequences:
         sequences = _read_table(query, data)
     else:
         if isinstance(query, str):
-            query = [_typed(query, data, name)]
+            query = [typed_sequence(query, data, name)]
         elif isinstance(query, np.ndarray) and query.ndim == 2 and _is_a_vector(query, data):
             query = query.reshape(1, -1)
         elif _is_one_sequence(query, data):
             query = query[None] if isinstance(query, np.ndarray) else [query]
         sequences = read_object(query, None if data is None else data.kind, Source(name))
-    return sequences if data is None else aligned_with(data, sequences)
+    return sequences if data is None else conformed_to(data, sequences)
 
 
 def read_pair(a: Query, b: Query, verb: str) -> tuple[Sequences, Sequences]:
@@ -117,8 +111,8 @@ def read_pair(a: Query, b: Query, verb: str) -> tuple[Sequences, Sequences]:
         second = read_query(b, None, names[1])
         first = read_query(a, second, names[0])
     else:
-        first = read_query(a, None, names[0])
-        second = aligned_with(first, read_query(b, None if first.kind == "numbers" else first, names[1]))
+        first, vague = read_query(a, None, names[0]), _clarity(b) < _clarity(a) or isinstance(b, str)
+        second = conformed_to(first, read_query(b, first if vague and first.kind != "numbers" else None, names[1]))
     for side in (first, second):
         if len(side) > 1:
             raise InputError(
@@ -131,30 +125,6 @@ def _clarity(query: Query) -> int:
     if isinstance(query, str):
         return 1 + (" -> " in query) + (" + " in query)
     return 0 if isinstance(query, list | tuple) and not query else 4
-
-
-def aligned_with(data: Sequences, other: Sequences) -> Sequences:
-    """`other`, checked to be of the data's kind, with its channels in the data's order and its symbols in its codes."""
-    names = other.source.name, data.source.name
-    if (other.kind, data.kind) == ("symbols", "itemsets"):
-        other = replace(other, item_offsets=np.arange(len(other.values) + 1))
-    elif data.kind == "symbols":
-        other = other.untied()
-    if other.kind != data.kind:
-        raise InputError(f"{names[0]} holds {other.kind}, but {names[1]} holds {data.kind}.")
-    if data.alphabet is not None:
-        return other if other.alphabet == data.alphabet else other.recoded(data.alphabet)
-    if other.width != data.width:
-        raise InputError(f"{names[0]} has {counted(other.width, 'channel')}, but {names[1]} has {data.width}.")
-    ours, theirs = ([channel.casefold() for channel in side.channels] for side in (data, other))
-    if ours == theirs or set(ours).isdisjoint(theirs):
-        return other
-    if sorted(ours) != sorted(theirs):
-        raise InputError(
-            f"{names[0]} has the channels {listing(other.channels)}, but {names[1]} has {listing(data.channels)}."
-        )
-    order = [theirs.index(channel) for channel in ours]
-    return replace(other, values=np.ascontiguousarray(other.values[:, order]), channels=data.channels)
 
 
 def _read_table(query: Any, data: Sequences | None) -> Sequences:
@@ -172,43 +142,6 @@ def _read_table(query: Any, data: Sequences | None) -> Sequences:
         with suppress(InputError):
             return read(query, **way)
     return read(query, **ways[0])
-
-
-def _typed(text: str, data: Sequences | None, name: str) -> Any:
-    """Numbers such as "1, 3, NA"; letters; or, as results print them, symbols and itemsets such as "a + b -> c"."""
-    if not isinstance(text, Typed) and exists(text) and expanded(text).is_file():
-        raise InputError(
-            f"{name}, {quote(text)}, names a file, but a bare string is a sequence. Wrap it in pathlib.Path to read "
-            "the file, or in a list to mean the letters."
-        )
-    words = _SEPARATORS.split(text.strip().removeprefix("[").removesuffix("]").strip())
-    if data is None or data.alphabet is None:
-        with suppress(ValueError):
-            numbers = [np.nan if word.lower() in ("", "na", "none", "?") else float(word) for word in words]
-            if not np.isnan(numbers).all() and (data is not None or len(numbers) > 1):
-                return numbers
-        if data is not None:
-            raise InputError(f'{name}, {quote(text)}, is not a list of numbers such as "1, 3, 2".')
-    if (
-        data is not None
-        and data.alphabet is not None
-        and data.kind == "symbols"
-        and data.alphabet.letters
-        and " -> " not in text
-    ):
-        return "".join(text.split()) if data.alphabet.caseless else text
-    if data is None and " -> " not in text:
-        return text
-    known = {} if data is None or data.alphabet is None else data.alphabet.codes
-    separator = next((mark for mark in ("->", ",") if mark in text), None)
-    whole = text.strip() in known or (separator is None and " + " in text)
-    steps = [text.strip()] if whole else [step.strip() for step in text.split(separator)]
-    itemsets = " + " in text if data is None else data.kind == "itemsets"
-    return (
-        [[step] if step in known else [item.strip() for item in step.split("+")] for step in steps]
-        if itemsets
-        else steps
-    )
 
 
 def _is_a_vector(array: Any, data: Sequences | None) -> bool:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from seqmine.data.spans import whole
-from seqmine.errors import InputError, counted, option
+from seqmine.errors import InputError, counted, option, quote
 from seqmine.io.reading import Data
 from seqmine.measures.catalog import MeasureLike
 from seqmine.results.result import Result
 from seqmine.signatures import Count, Score, Share
 from seqmine.transforms.normalizing import Normalize
 from seqmine.verbs.checks import check_some_as_long
-from seqmine.verbs.comparing import MAX_MATCHES, MIN_OVERLAP, Job, opened_for
+from seqmine.verbs.comparing import MAX_MATCHES, Job, opened_for
 from seqmine.verbs.queries import Ids, Length, Position, Query, wanted
 from seqmine.verbs.verb import verb
 
@@ -28,7 +28,7 @@ def search(
     min_score: Score | None = None,
     measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
-    min_overlap: Share = MIN_OVERLAP,
+    min_overlap: Share | None = None,
     explain: bool = False,
     max_matches: Count = MAX_MATCHES,
     threads: Count | None = None,
@@ -51,7 +51,8 @@ def search(
         min_score: Under a measure that gives a score, the least that counts.
         measure: How to compare two sequences. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore level (shift), or level and scale (zscore). The default is none, or that of the index.
-        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        min_overlap: The least share of positions that both sides must have, where there are gaps. The default is
+            0.8, or under dtw any.
         explain: Also show what an index sees: its coefficients, its distances, and the false positives that each
             transform lets through at each size. Adds the tables candidates, false_positives and coefficients.
         max_matches: Refuse a result with more rows than this.
@@ -75,6 +76,7 @@ def search(
     summary = (
         f"{counted(len(found.matches.entries), 'match', 'matches')} for {asked.describe()} among "
         f"{counted(len(sequences), 'sequence')} ({job.describe()})."
+        + job.novelties()
         + job.left_out(found.incomparable, "sequence" if len(job.queries) == 1 else "pair")
     )
     return Matching(job, asked, goal, found, None).result(summary, job.stats(found), explain, index)
@@ -94,7 +96,7 @@ def find(
     min_score: Score | None = None,
     measure: MeasureLike | None = None,
     normalize: Normalize | None = None,
-    min_overlap: Share = MIN_OVERLAP,
+    min_overlap: Share | None = None,
     explain: bool = False,
     max_matches: Count = MAX_MATCHES,
     threads: Count | None = None,
@@ -123,7 +125,8 @@ def find(
         measure: How to compare the query with a stretch. The default is euclidean for numbers, and otherwise edit.
         normalize: Ignore each stretch's level (shift), or level and scale (zscore). The default is none, or that of the
             index.
-        min_overlap: The least share of positions that both sides must have, where there are gaps.
+        min_overlap: The least share of positions that both sides must have, where there are gaps. The default is
+            0.8, or under dtw any.
         explain: Also show what an index sees: its coefficients, its distances, and the false positives that each
             transform lets through at each size. Adds the tables candidates, false_positives and coefficients.
         max_matches: Refuse a result with more rows than this.
@@ -145,7 +148,8 @@ def find(
     job = Job.of(asked.sequences, sequences, index, measure, normalize, min_overlap)
     lengths = job.queries.lengths
     if not lengths.all():
-        raise InputError("The query is empty. Give at least one element to look for.")
+        empty = quote(job.queries.id(int(lengths.argmin())))
+        raise InputError(f"{job.queries.source.name}: {empty} is empty. Give something to look for.")
     needed = 0 if job.comparer.longest_match(whole(job.queries)) else int(lengths.max())
     check_some_as_long(sequences, needed, "The query")
     own = np.zeros((len(lengths), 2), np.int64)
@@ -159,6 +163,7 @@ def find(
     summary = (
         f"{counted(len(found.matches.entries), 'match', 'matches')} for {asked.describe()} in "
         f"{counted(len(sequences), 'sequence')} ({job.describe()})."
+        + job.novelties()
         + job.left_out(found.incomparable, "window")
         + (f" {counted(short, 'sequence')} shorter than the query." if short else "")
     )

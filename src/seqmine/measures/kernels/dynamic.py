@@ -34,7 +34,9 @@ class Dynamic(Comparer):
     def __init__(self, comparison: Comparison, rule: Any, prices: Any, ends: Ends, symmetric: bool) -> None:
         super().__init__(comparison)
         self.rule, self.ends, self.symmetric = rule, ends, symmetric
-        self._prices = prices
+        self._prices, self.has_tails = prices, ends.local
+        lengths = [side.lengths for side in (comparison.queries, comparison.data)]
+        self._spread = max(int(side.max()) for side in lengths) - min(int(side.min()) for side in lengths)
         self._cells: list[tuple[int, int]] = []
 
     def elements(self, spans: Spans, of_queries: bool) -> Spans:
@@ -53,7 +55,14 @@ class Dynamic(Comparer):
         return limits if self._range[0] >= 0 else np.full(len(limits), np.inf)
 
     def cost(self, query_length: Any, length: Any) -> Any:
-        band = np.minimum(length, 2 * self.radii(np.atleast_1d(length)) + 1)
+        # Unequal lengths widen a band by their difference.
+        return self._cost(query_length, length, self._spread)
+
+    def slide_cost(self, length: int) -> float:
+        return float(self._cost(length, length, 0)[0])
+
+    def _cost(self, query_length: Any, length: Any, spread: int) -> Any:
+        band = np.minimum(length, 2 * self.radii(np.atleast_1d(length)) + 1 + spread)
         return 10 + query_length * band * self.comparison.data.width * (self.sweep_step / LANES)
 
     def stats(self) -> dict[str, Any]:

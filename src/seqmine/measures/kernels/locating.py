@@ -10,7 +10,7 @@ import numpy as np
 from seqmine.compute.blocks import slices
 from seqmine.compute.kernel import inline, kernel
 from seqmine.compute.lanes import Vector, load, select, store
-from seqmine.compute.memory import Array, aligned
+from seqmine.compute.memory import Array, aligned, check_fits
 from seqmine.compute.progress import Task
 from seqmine.data.spans import Spans
 from seqmine.measures.kernels.prices import open_column, price_in_column
@@ -40,6 +40,7 @@ class _Found(NamedTuple):
 def best_by_end(rule: Any, ends: Ends, prices: Any, query: Spans, pieces: Spans, dtype: Any) -> tuple[Array, Array]:
     """The costs and the starts, each as columns by lanes, for up to 32 pieces. `dtype` must hold a column's number."""
     length, longest = int(query.lengths[0]), int(pieces.lengths.max())
+    check_fits(longest * LANES * 3, "Charge for extending a gap, so that the text can be searched in pieces.")
     room, group = room_for(query, longest, dtype), np.full(LANES, -1)
     group[: len(pieces.starts)] = range(len(pieces.starts))
     found = _Found(

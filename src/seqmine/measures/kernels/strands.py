@@ -22,7 +22,7 @@ class BothStrands(Comparer):
         super().__init__(comparison)
         self._forward = make(comparison)
         self._reverse = make(replace(comparison, queries=reverse_complement(comparison.queries, comparison.alphabet)))
-        self.tall, self.lanes = self._forward.tall, self._forward.lanes
+        self.tall, self.lanes, self.has_tails = self._forward.tall, self._forward.lanes, self._forward.has_tails
 
     def _sides(self, queries: Spans) -> list[tuple[Comparer, Spans]]:
         return [

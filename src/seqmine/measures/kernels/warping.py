@@ -14,6 +14,7 @@ from seqmine.compute.kernel import kernel
 from seqmine.compute.lanes import load_first, magnitude, maximum, splat, total
 from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats, Integers
+from seqmine.data.sequences import frozen
 from seqmine.data.spans import Runs, Spans
 from seqmine.measures.comparer import Comparer, Estimates, Path
 from seqmine.measures.hits import Hits, offer_list
@@ -48,7 +49,9 @@ class NumberWarping(Warping):
         self.form, self.mode = form, MODES[comparison.normalize]
 
     def elements(self, spans: Spans, of_queries: bool) -> Spans:
-        return without_gaps(spans, self.mode)
+        complete = without_gaps(spans, self.mode)
+        enough = complete.lengths / spans.lengths >= self.comparison.min_overlap
+        return complete if enough.all() else complete._replace(lengths=frozen(complete.lengths * enough))
 
     def distance_of(self, costs: Floats, query_lengths: Any, lengths: Any) -> Floats:
         if self.mode == ZSCORE:
