@@ -189,7 +189,8 @@ class Sequences:
     def flat_times(self) -> Times:
         """The time of every element."""
         assert self.times is not None
-        return Times(np.tile(self.times.values, len(self)), zone=self.times.zone) if self.times.shared else self.times
+        copies = len(self) if self.times.shared else 1
+        return Times(self.times.values if copies == 1 else np.tile(self.times.values, copies), zone=self.times.zone)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

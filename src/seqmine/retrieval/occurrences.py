@@ -9,15 +9,13 @@ from threading import Lock
 import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
-from seqmine.compute.kernel import inline, kernel
-from seqmine.compute.memory import Array
 from seqmine.compute.sorting import order_by
 from seqmine.data.ragged import Integers, part_of, ranges
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.data.spans import Spans, part
 from seqmine.measures.comparer import Comparer, Occurrences
 from seqmine.retrieval.collecting import Goal
-from seqmine.retrieval.spreading import witnesses
+from seqmine.retrieval.spreading import conflict, pick_apart, witnesses
 
 _PIECE, _BLOCK = 2048, 1 << 18
 
@@ -79,7 +77,7 @@ class _Search:
 
     def _located(self, pieces: Spans) -> Occurrences:
         found, (start, end) = self._comparer.locate(self._query, pieces, self._limit), self._goal.skips[0]
-        return found.at(~_conflict(found.starts, found.ends, start, end)) if start < end else found
+        return found.at(~conflict(found.starts, found.ends, start, end)) if start < end else found
 
     def _misfit(self, found: Occurrences) -> Integers:
         return np.abs(found.ends - found.starts - self._query.lengths[0])
@@ -97,8 +95,7 @@ class _Search:
     def choice(self, pool: Occurrences) -> Occurrences:
         pool = pool.at(pool.ends.argsort(kind="stable"))
         order = order_by(pool.distances, self._misfit(pool), pool.starts, pool.ends, pool.reverse)
-        reach, free = int((pool.ends - pool.starts).max(initial=0)), np.ones(len(order), np.bool_)
-        return pool.at(order[: _pick(pool.starts, pool.ends, order, reach, self._goal.k or len(order), free)])
+        return pool.at(pick_apart(pool.starts, pool.ends, order, self._goal.k))
 
 
 def _furthest_across(pool: Occurrences, positions: Integers) -> Integers:
@@ -116,26 +113,3 @@ def _pieces(data: Sequences, longest: int) -> Spans:
     starts = np.maximum(own - longest, data.offsets[rows])
     lengths = np.minimum(own + size, data.offsets[rows + 1]) - starts
     return part(Spans(data.values, 1, starts, lengths, frozen(own)), np.argsort(-lengths, kind="stable"))
-
-
-@inline
-def _conflict(start: Array, end: Array, other_start: int, other_end: int) -> Array:
-    shared = np.minimum(end, other_end) - np.maximum(start, other_start)
-    return 2 * shared > np.minimum(end - start, other_end - other_start)
-
-
-@kernel
-def _pick(starts: Array, ends: Array, order: Array, reach: int, k: int, free: Array) -> int:
-    """Move the picks to the front of `order`, and count them. `ends` is sorted."""
-    count = 0
-    for turn in range(len(order)):
-        pick = order[turn]
-        if count < k and free[pick]:
-            order[count] = pick
-            count += 1
-            for direction in (-1, 1):
-                other = pick + direction
-                while 0 <= other < len(ends) and starts[pick] < ends[other] < ends[pick] + reach:
-                    free[other] &= not _conflict(starts[other], ends[other], starts[pick], ends[pick])
-                    other += direction
-    return count

@@ -1,8 +1,10 @@
-"""Choosing the best positions that lie far enough apart."""
+"""Choosing the best stretches that do not mostly repeat each other."""
+
+from typing import Any
 
 import numpy as np
 
-from seqmine.compute.kernel import kernel
+from seqmine.compute.kernel import inline, kernel
 from seqmine.compute.memory import Array
 from seqmine.compute.sorting import order_by
 from seqmine.data.ragged import Floats, Integers
@@ -12,8 +14,22 @@ def spread_out(positions: Integers, distances: Floats, zone: int, k: int) -> Int
     """Pick up to `k` (or with 0, all) by distance and then position, each at least `zone` from those before it."""
     by_position = positions.argsort(kind="stable")
     order = order_by(distances[by_position], np.arange(len(positions)))
-    count = _pick(positions[by_position], order, zone, k or len(order), np.ones(len(order), np.bool_))
-    return by_position[order[:count]]
+    # Stretches of twice the zone conflict just when their starts are less than the zone apart.
+    starts = positions[by_position]
+    return by_position[pick_apart(starts, starts + 2 * zone, order, k)]
+
+
+def pick_apart(starts: Integers, ends: Integers, order: Integers, k: int) -> Integers:
+    """Up to `k` (or with 0, all) of the stretches, in `order`, that conflict with none before. `ends` is sorted."""
+    reach, free = int((ends - starts).max(initial=0)), np.ones(len(order), np.bool_)
+    return order[: _pick(starts, ends, order, reach, k or len(order), free)]
+
+
+@inline
+def conflict(start: Any, end: Any, other_start: int, other_end: int) -> Any:
+    """Whether two stretches share more than half of the shorter one."""
+    shared = np.minimum(end, other_end) - np.maximum(start, other_start)
+    return 2 * shared > np.minimum(end - start, other_end - other_start)
 
 
 def witnesses(positions: Integers, distances: Floats, apart: int, k: int) -> Integers:
@@ -29,8 +45,8 @@ def witnesses(positions: Integers, distances: Floats, apart: int, k: int) -> Int
 
 
 @kernel
-def _pick(positions: Array, order: Array, zone: int, k: int, free: Array) -> int:
-    """Move the picks to the front of `order`, and count them. `positions` is sorted."""
+def _pick(starts: Array, ends: Array, order: Array, reach: int, k: int, free: Array) -> int:
+    """Move the picks to the front of `order`, and count them."""
     count = 0
     for turn in range(len(order)):
         pick = order[turn]
@@ -39,7 +55,7 @@ def _pick(positions: Array, order: Array, zone: int, k: int, free: Array) -> int
             count += 1
             for direction in (-1, 1):
                 other = pick + direction
-                while 0 <= other < len(positions) and abs(positions[other] - positions[pick]) < zone:
-                    free[other] = False
+                while 0 <= other < len(ends) and starts[pick] < ends[other] < ends[pick] + reach:
+                    free[other] &= not conflict(starts[other], ends[other], starts[pick], ends[pick])
                     other += direction
     return count

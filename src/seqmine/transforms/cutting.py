@@ -67,7 +67,10 @@ def _starts_where(data: Sequences, after: Any) -> Integers:
 
 def _pieces(data: Sequences, starts: Integers, ends: Integers, labels: pl.Series) -> Sequences:
     """The stretches between flat positions. If there were several sequences, each id begins with its sequence's."""
-    rows, names = part_of(data.offsets, starts), labels.cast(pl.String)
-    pieces = data.gathered(ranges(starts, ends - starts), offsets_of(ends - starts))
+    rows, names, offsets = part_of(data.offsets, starts), labels.cast(pl.String), offsets_of(ends - starts)
+    if offsets[-1] == data.offsets[-1] and (offsets[:-1] == starts).all():
+        pieces = replace(data, offsets=offsets, times=data.times and data.flat_times())
+    else:
+        pieces = data.gathered(ranges(starts, ends - starts), offsets)
     names = names if len(data) == 1 else data.id_column(rows) + " " + names
     return replace(pieces, names=names, attributes=None if data.attributes is None else data.attributes[rows])

@@ -22,14 +22,15 @@ def as_levels(data: Sequences, method: Method, levels: int, each: bool) -> tuple
     The one group is all the data, unless `each` sequence is its own. For SAX the values must be z-scores already.
     """
     groups = data.offsets if each and method != "sax" else data.offsets[[0, -1]]
-    edges, codes = np.empty((len(groups) - 1, data.width, levels - 1)), np.empty(data.values.shape, np.int64)
+    edges, codes = np.empty((len(groups) - 1, data.width, levels - 1)), np.zeros(data.values.shape, np.uint8)
     for group, channel in np.ndindex(edges.shape[:2]):
         start, end = groups[group : group + 2]
-        values = data.values[start:end, channel].astype(np.float64)
+        values = data.values[start:end, channel].astype(np.float64, copy=False)
         edges[group, channel] = _edges(values, method, levels, np.array([0]) if each else data.offsets[:-1])
-        codes[start:end, channel] = np.where(
-            np.isnan(values), levels, edges[group, channel].searchsorted(values, "right")
-        )
+        own = codes[start:end, channel]
+        own[np.isnan(values)] = levels
+        for edge in edges[group, channel]:
+            own += values >= edge
     names, plain = ascii_lowercase[:levels], replace(data, missing=0, channels=())
     if data.width == 1:
         alphabet = Alphabet((*names, *[MISSING] * bool(data.missing)))
@@ -57,12 +58,11 @@ def _edges(values: Floats, method: Method, levels: int, starts: Integers) -> Flo
 
 def _quantile_edges(values: Floats, shares: Floats) -> Floats:
     """Edges between distinct values, each as near its share as ties allow, so that mostly zeros still split."""
-    distinct, counts = np.unique(values, return_counts=True)
-    below, wanted = counts.cumsum()[:-1], shares * len(values)
-    after = below.searchsorted(wanted).clip(max=len(below) - 1)
-    before = (after - 1).clip(0)
-    nearest = np.where(wanted - below[before] <= below[after] - wanted, before, after)
-    return np.maximum((distinct[nearest] + distinct[nearest + 1]) / 2, np.nextafter(distinct[nearest], np.inf))
+    ranked, wanted = np.sort(values), shares * len(values)
+    # The run of equal values that holds a wanted place ends at two possible edges, unless it is the first or the last.
+    low, high = (ranked.searchsorted(ranked[wanted.astype(np.int64)], side) for side in ("left", "right"))
+    above = np.where((high == len(ranked)) | ((wanted - low <= high - wanted) & (low > 0)), low, high)
+    return np.maximum((ranked[above - 1] + ranked[above]) / 2, np.nextafter(ranked[above - 1], np.inf))
 
 
 def _persistent(values: Floats, candidates: Floats, levels: int, starts: Integers) -> Floats:
