@@ -3,98 +3,82 @@
 NumPy finds the lines, the methods of `bytes` encode the letters and Polars splits the headers, each all at once.
 """
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from seqmine.data.building import from_codes
-from seqmine.data.ragged import Integers, offsets_of, ranges
+from seqmine.data.ragged import Integers, offsets_of
 from seqmine.data.sequences import Sequences, Source
 from seqmine.errors import InputError, counted, option, printable
 from seqmine.io.capacity import fitted
+from seqmine.io.numbered import LINE, Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.residues import RESIDUES, SKIPPED, STRAY, encoded, not_residue, records, titled
+from seqmine.io.residues import STRAY, encoded, records, refuse_strays, titled
 
-# No carriage return survives `read_text`, so one can blank a byte and leave the line numbers true.
-_BLANK = ord("\r")
 _WIDTH = 60
+# Copying a slice costs about as much as masking this many bytes.
+_BYTES_PER_SLICE = 200
 
 
 def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
-    name, account = printable(path.name), ["FASTA"]
+    name = printable(path.name)
     options.allow_only("input_format", "max_bytes", kind="symbols", because=f"{name} is a FASTA file")
-    headers, body, offsets = _records(content)
-    if b" " in body or b"\t" in body or not body.isascii():
-        headers, body, offsets = _records(_unspaced(content))
-    if not headers or offsets[0]:
-        raise _headless(body, name)
-    letters, offsets = _without_stops(body, offsets, account)
-    codes, alphabet = encoded(letters, account)
+    data = _read_tidy(name, content) or _read_tidy(name, _tidied(Lines.of(path, content)))
+    assert data
+    return data
+
+
+def _read_tidy(name: str, content: bytes) -> Sequences | None:
+    """The records of a file that holds nothing but headers, residues and blank lines. None for any other."""
+    if not content.startswith(b">"):
+        return None
+    text, account = np.frombuffer(content if content.endswith(b"\n") else content + b"\n", np.uint8), ["FASTA"]
+    ends = np.flatnonzero(text == ord("\n"))
+    starts = np.append(0, ends[:-1] + 1)
+    starts, ends = starts[filled := starts < ends], ends[filled]
+    heads = np.flatnonzero(text[starts] == ord(">"))
+    lasts = np.append(heads[1:], len(ends)) - 1
+    stopped = (text[ends[lasts] - 1] == ord("*")) & (lasts > heads)
+    if stopped.any():
+        account.append(f'dropped the closing "*" of {counted(int(stopped.sum()), "sequence")}')
+    codes, alphabet = encoded(_gathered(text, ends[heads], ends[lasts] - stopped), account)
     if STRAY in codes:
-        raise _stray(body, name)
-    titles = titled(pl.Series(headers[1:].replace(b"\t", b" ").decode().split("\n>")), account)
+        return None
+    before = offsets_of(ends - starts)
+    offsets = offsets_of(before[lasts + 1] - before[heads + 1] - stopped)
+    headers = pl.LazyFrame([[_gathered(text, starts[heads] + 1, ends[heads] + 1)[:-1].decode()]])
+    titles = titled(headers.select(pl.first().str.split("\n").explode()), account)
     data = from_codes(np.frombuffer(codes, np.uint8), offsets, alphabet, source=Source(name, tuple(account)))
     # The ids are distinct by now, and a second check would add a tenth to the time for short records.
     return replace(data, **titles)
 
 
-def _records(content: bytes) -> tuple[bytes, bytearray, Integers]:
-    """The header lines, the text with headers and comments blanked, and how many letters precede each header."""
-    body = bytearray(content if content.endswith(b"\n") else content + b"\n")
-    text = np.frombuffer(body, np.uint8)
-    bounds = np.append(0, np.flatnonzero(text == ord("\n")) + 1)
-    starts, sizes = bounds[:-1], np.diff(bounds)
-    headed, commented = text[starts] == ord(">"), text[starts] == ord(";")
-    in_headers = ranges(starts[headed], sizes[headed])
-    headers = text[in_headers].tobytes()
-    text[in_headers] = text[ranges(starts[commented], sizes[commented])] = _BLANK
-    text[bounds[1:] - 1] = ord("\n")
-    return headers, body, offsets_of(np.where(headed | commented, 0, sizes - 1))[np.append(headed, True)]
+def _gathered(text: NDArray[np.uint8], starts: Integers, ends: Integers) -> bytes:
+    """Stretches of the text, which are in order, end to end."""
+    if len(starts) * _BYTES_PER_SLICE < len(text):
+        view = text.data
+        return b"".join([view[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)])
+    sizes = np.diff(np.column_stack([starts, ends]).ravel(), prepend=0)
+    return text[: ends[-1]][np.tile([False, True], len(starts)).repeat(sizes)].tobytes()
 
 
-def _unspaced(content: bytes) -> bytes:
-    """The same lines, with spaces only inside the headers."""
-    line = pl.first().str.strip_chars_start()
-    line = pl.when(line.str.starts_with(">")).then(line).otherwise(line.str.replace_all(r"\s+", ""))
-    return bytes(pl.scan_lines(content).select(line.str.join("\n").cast(pl.Binary)).collect().item())
-
-
-def _without_stops(letters: bytearray, offsets: Integers, account: list[str]) -> tuple[bytearray, Integers]:
-    if b"*" not in letters:
-        return letters, offsets
-    text = np.frombuffer(letters.translate(None, SKIPPED), np.uint8)
-    lasts = offsets[1:][np.diff(offsets) > 0] - 1
-    stops = lasts[text[lasts] == ord("*")]
-    if stops.size:
-        account.append(f'dropped the closing "*" of {counted(stops.size, "sequence")}')
-    return bytearray(np.delete(text, stops)), offsets - stops.searchsorted(offsets)
-
-
-def _headless(body: bytearray, name: str) -> InputError:
-    if not (first := re.search(rb"[^\r\n]+", body)):
-        return InputError(f"{name} is empty. Check the export that made it.")
-    return InputError(
-        f"{name}, line {_line(first)} comes before any header. Put a line such as "
-        f'">name" above each sequence and remove other text, or name another format with {option("input_format")}.'
-    )
-
-
-def _stray(body: bytearray, name: str) -> InputError:
-    stray = re.search(rb"[^\r\n%b][\x80-\xbf]*" % RESIDUES.encode(), body)
-    assert stray
-    remedy = "Start each header on a line of its own" if stray[0] == b">" else "Correct or remove it"
-    return InputError(
-        f"{name}, line {_line(stray)}: {not_residue(stray[0].decode())} "
-        f"{remedy}, or pass {option('input_format', 'table')} if the file is a table."
-    )
-
-
-def _line(match: re.Match[bytes]) -> int:
-    return match.string.count(b"\n", 0, match.start()) + 1
+def _tidied(lines: Lines) -> bytes:
+    """The text without its comments and stray spaces. Anything else that is amiss is refused here."""
+    lines = lines.filled(comments=";")
+    if not lines.text[0].startswith(">"):
+        raise InputError(
+            f'{lines.place(0)} comes before any header. Put a line such as ">name" above each sequence and remove '
+            f"other text, or name another format with {option('input_format')}."
+        )
+    headed = LINE.str.starts_with(">")
+    lines = replace(lines, text=lines.each(pl.when(headed).then(LINE).otherwise(LINE.str.replace_all(r"\s+", ""))))
+    refuse_strays(lines, lines.each(pl.when(~headed).then(LINE)))
+    return lines.text.str.join("\n").cast(pl.Binary).item()
 
 
 def write(data: Sequences, file: BinaryIO, notes: list[str]) -> None:

@@ -32,5 +32,5 @@ def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
     if len(lines) % 4:
         raise lines.error(-1, f"the last read stops short. {_FOUR}")
     account = ["FASTQ", "left out the qualities"]
-    parts = titled(titles.each(LINE.str.slice(1).str.replace_all("\t", " ", literal=True)), account)
+    parts = titled(titles.text.str.slice(1).to_frame().lazy(), account)
     return from_residues(reads, reads.text, offsets_of(lengths), account, **parts)
