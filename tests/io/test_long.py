@@ -47,10 +47,12 @@ def test_roles_from_names_and_content(read_written, by_id, header):
         ("id,time,event|x,5,a|y,3,b", {}, {"x": ["a"], "y": ["b"]}),
         ("id,itemset,item|x,0,b|x,0,a|x,1,c", {}, {"x": [["a", "b"], ["c"]]}),
         ("id,item|x,a| x ,a |y,b", {}, {"x": ["a", "a"], "y": ["b"]}),
+        ("id,item|\u00e9,a b|e\u0301,a\u00a0b", {}, {"\u00e9": ["a b", "a b"]}),
         ("case,time,event|1,10:00,a|1,10:05,b|2,09:00,c", {}, {"1": ["a", "b"], "2": ["c"]}),
         ("id,born,day,state|p,1980-01-01,4,well|p,1980-01-01,1,ill", {}, {"p": ["ill", "well"]}),
         ("id,t,code|x,1,1.10|x,2,1.1", {"kind": "symbols"}, {"x": ["1.10", "1.1"]}),
         ("id,t,x|1,3,5|2,2,6|1,1,NA", {}, {"1": [None, 5], "2": [6]}),
+        ("id,t,x,activity|a,1,5,run|a,2,6,run|b,1,7,sit", {}, {"a": [5, 6], "b": [7]}),
         ("id,t,x,y|a,1,5,1|a,2,6,2", {}, {"a": [[5, 1], [6, 2]]}),
         ("id,t,x,y,how|a,1,5,1,u|a,2,6,2,v", {"columns": "y"}, {"a": [1, 2]}),
         ("t,k,x|1,1.10,5|1,1.1,6|2,1.10,7|2,1.1,8", {"id": "k"}, {"1.1": [6, 8], "1.10": [5, 7]}),
@@ -75,6 +77,12 @@ def test_guarded_formulas_lose_one_apostrophe(read_written, by_id):
     data = read_written(lines("id,item,'=x,label|'=1,'@a,1,'-u|'=1,''+b,1,'-u|'=1,'tis,1,'-u"))
     assert by_id(data) == {"=1": ["@a", "'+b", "'tis"]}
     assert data.attributes.rows(named=True) == [{"label": "-u", "=x": 1}]
+
+
+def test_a_column_that_varies_late_is_not_an_attribute():
+    rows = np.arange(12_000)
+    data = read(pl.DataFrame({"id": rows // 100, "item": rows % 3, "fact": rows // 200, "late": rows // 11_950}))
+    assert data.attributes.to_dict(as_series=False) == {"fact": [row // 2 for row in range(120)]}
 
 
 def test_every_column_is_accounted_for(read_written):

@@ -32,11 +32,12 @@ def read_file(path: Path, options: ReadOptions) -> Sequences:
             "or `pip install fastexcel XlsxWriter`."
         ) from None
     try:
-        check_size(name, _expanded_size(content), options.max_bytes)
+        if is_zipfile(BytesIO(content)):
+            _check_archive(ZipFile(BytesIO(content)), name, options.max_bytes)
         book = fastexcel.read_excel(content)
         sheet = _sheet(book, name, options.sheet)
         cells = _cells(book, sheet)
-    except (fastexcel.FastExcelError, BadZipFile, ZlibError, EOFError):
+    except (fastexcel.FastExcelError, BadZipFile, ZlibError, EOFError, RuntimeError):
         raise InputError(
             f"{name} is not a workbook, or is damaged or locked. Save it again as .xlsx, without a password."
         ) from None
@@ -44,18 +45,17 @@ def read_file(path: Path, options: ReadOptions) -> Sequences:
     return read_table(_table(cells, path, options, account), options)
 
 
-def _expanded_size(content: bytes) -> int:
-    """The bytes that the archive unpacks to, or that a sheet takes as a grid, in which empty cells count too."""
-    if not is_zipfile(BytesIO(content)):
-        return 0
-    with ZipFile(BytesIO(content)) as archive:
-        sizes = [sum(part.file_size for part in archive.infolist())]
-        for part in archive.namelist():
-            with archive.open(part) as stream:
-                if corner := _CORNER.search(stream.read(4096)):
-                    width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
-                    sizes.append(width * int(corner[2]) * _BYTES_A_CELL)
-    return max(sizes)
+def _check_archive(archive: ZipFile, name: str, max_bytes: int | None) -> None:
+    """Limit the bytes that it unpacks to, and those of each sheet as a grid, in which empty cells count too."""
+    check_size(name, sum(part.file_size for part in archive.infolist()), max_bytes)
+    for part in archive.infolist():
+        with archive.open(part) as stream:
+            if corner := _CORNER.search(stream.read(4096)):
+                width = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
+                check_size(name, width * int(corner[2]) * _BYTES_A_CELL, max_bytes)
+    # A part that is larger than it claims to be fails its checksum.
+    if archive.testzip():
+        raise BadZipFile
 
 
 def _sheet(book: Any, name: str, wanted: str | None) -> str:

@@ -26,13 +26,17 @@ class Groups:
         """Each sequence's value, if none has two. Logs often give a fact in one row, and leave the others empty."""
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             return None
-        rows = self._firsts
+        # Most columns that vary show it early.
+        if len(cells) > _GLANCE:
+            owners = self.owners[:_GLANCE]
+            if Groups(owners, self.names[: int(owners.max()) + 1]).facts(cells[:_GLANCE]) is None:
+                return None
+        cells, rows = trimmed(cells) if cells.dtype == pl.String else cells, self._firsts
         if cells.has_nulls():
             rows, filled = rows.copy(), cells.is_not_null().arg_true().to_numpy()
             rows[self.owners[filled]] = filled
         facts = cells[rows]
-        fits = all((cells[:count] == facts[self.owners[:count]]).all() for count in (_GLANCE, None))
-        return facts if fits else None
+        return facts if (cells == facts[self.owners]).all() else None
 
     @cached_property
     def _firsts(self) -> Integers:

@@ -147,10 +147,17 @@ def _values(
         return survey.picked, False
     if options.item:
         options.refuse("columns", because=f"{option('item')} names the values")
+
+    def varying(columns: list[int]) -> list[int]:
+        return [column for column in columns if groups.facts(table.columns[column]) is None]
+
+    columns = [column for column in survey.unreserved(time) if column not in keys]
+    # An activity that lasts for a whole sequence of readings is a fact about it.
+    if items and not events and not varying(items) and varying(survey.holding("numbers", among=columns)):
+        items = []
     if not (items := items or survey.picked):
-        columns = [column for column in survey.unreserved(time) if column not in keys]
         columns = survey.holding("text", "lists", *NUMERIC, among=columns)
-        columns = [column for column in columns if groups.facts(table.columns[column]) is None] or columns
+        columns = varying(columns) or columns
         numeric = survey.holding(*(NUMERIC if options.kind == "numbers" else ["numbers"]), among=columns)
         # Every event has an item, so text with empty cells is a note.
         text = [column for column in columns if column not in numeric]

@@ -198,8 +198,8 @@ def spelled(cells: pl.Series) -> pl.Series:
 
 
 def trimmed(cells: pl.Series) -> pl.Series:
-    """Text without stray spaces, and null where nothing else is there."""
-    text = pl.first().str.strip_chars()
+    """Text without stray spaces, with one spelling of what looks the same, and null where nothing is there."""
+    text = pl.first().str.strip_chars().str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
     return evaluate(cells, pl.when(text != "").then(text))
 
 

@@ -92,7 +92,7 @@ def _long(data: Sequences, notes: list[str]) -> list[pl.Series]:
             notes.append(f"every itemset has one item, so read it with {option('kind', 'itemsets')}")
     elif sizes is not None:
         columns.append(pl.Series("itemset", positions))
-    if len(rows) == len(data) > 1:
+    if len(rows) == len(data) > 1 and data.common_length == 1:
         notes.append(f"no id is repeated, so read it with {option('layout', 'long')} and {option('id', 'id')}")
     for noun, counts in (("empty sequence", events.lengths), ("empty itemset", sizes)):
         if counts is not None and not counts.all():
