@@ -238,29 +238,6 @@ class Sequences:
         tied = self.tied and replace(self.tied, codes=wider.encode(symbols)[self.tied.codes])
         return replace(self, values=values, alphabet=wider, tied=tied)
 
-    def texts(self, starts: Integers, lengths: Integers) -> pl.Series:
-        """Stretches of symbols or itemsets as they read, from flat starts. Long ones end in an ellipsis."""
-        import polars as pl
-
-        assert self.alphabet is not None
-        letters = self.alphabet.letters and self.item_offsets is None
-        shown = np.minimum(lengths, 60 if letters else 6)
-
-        def joined(parts: pl.Series, counts: Integers, separator: str) -> pl.Series:
-            owned = pl.DataFrame({"owner": np.arange(len(counts)).repeat(counts), "part": parts}).set_sorted("owner")
-            texts = owned.group_by("owner", maintain_order=True).agg(pl.col("part").str.join(separator))["part"]
-            return texts.extend_constant("", 1)[np.where(counts, (counts > 0).cumsum() - 1, len(texts))]
-
-        elements, symbols = ranges(starts, shown), pl.Series(values=self.alphabet.symbols, dtype=pl.String)
-        if self.item_offsets is None:
-            parts = symbols[self.values[elements].astype(np.int64)]
-        else:
-            items, edges = parts_at(self.values, self.item_offsets, elements)
-            parts = joined(symbols[items.astype(np.int64)], np.diff(edges), " + ")
-        return (
-            joined(parts, shown, "" if letters else " -> ") + pl.Series(["", "…"])[(lengths > shown).astype(np.int64)]
-        )
-
     def describe(self) -> str:
         """The collection's size and shape, in a phrase."""
         low, high = self.lengths.min(), self.lengths.max()

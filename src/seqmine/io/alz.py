@@ -14,11 +14,12 @@ import polars as pl
 from seqmine.data.building import from_letters, from_numbers
 from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.errors import counted, listing, quote
 from seqmine.io.capacity import fitted
 from seqmine.io.numbered import LINE, Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import joined, spelled, strings, write_lines
+from seqmine.io.spelling import spelled, strings, write_lines
 
 _FIELD = re.compile(r"[^\s,;]+")
 _COUNT = re.compile(r"[1-9][0-9]{0,17}")

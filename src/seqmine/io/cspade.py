@@ -9,12 +9,13 @@ import polars as pl
 from seqmine.data.building import from_codes
 from seqmine.data.ragged import offsets_of, part_of, ranges
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.data.times import Times
 from seqmine.errors import counted
 from seqmine.io.capacity import fitted
 from seqmine.io.numbered import Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import element_times, joined, spelled, write_lines
+from seqmine.io.spelling import element_times, spelled, write_lines
 from seqmine.io.words import Words, allow_items, as_kind
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from seqmine.data.building import from_codes
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.io.capacity import fitted, refusal
 from seqmine.io.formats import Format, module_of, opened_as
 from seqmine.io.numbered import Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import joined, spelled, write_lines
+from seqmine.io.spelling import spelled, write_lines
 from seqmine.io.words import Words, allow_items, as_kind
 
 # Files of these formats are often named .seq too.

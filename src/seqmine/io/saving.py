@@ -55,11 +55,13 @@ def save_sequences(
         raise InputError(f"Only text is written gzipped, and {form} is not text. Leave out the .gz.")
     if form in own and layout is not None:
         raise InputError(f"{option('output_layout')} is for tables, and {form} is not one. Leave it out.")
+    lost: list[str] = []
     with write_whole(path) as raw:
         # Level 6 is gzip's own default, and several times as fast as Python's.
         packed: Any = gzip.GzipFile("", "wb", 6, raw, mtime=0) if name.endswith(".gz") else nullcontext(raw)
         with packed as file:
             if form in own:
-                import_module(f"seqmine.io.{own[form].module}").write(data, file, notes)
+                import_module(f"seqmine.io.{own[form].module}").write(data, file, lost)
+                notes += [f"{form} could not keep {', '.join(lost)}"] * bool(lost)
             else:
                 write_table(as_table(data, layout, notes), file, form)

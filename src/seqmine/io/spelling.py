@@ -6,7 +6,6 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from seqmine.data.ragged import Integers, ranges
 from seqmine.data.sequences import Sequences
 
 
@@ -27,26 +26,11 @@ def strings(data: Sequences) -> list[str]:
 
 def element_times(data: Sequences) -> pl.Series | None:
     """A time for each element, whether or not the sequences share them."""
-    if data.times is None:
-        return None
-    where = ranges(np.zeros_like(data.lengths), data.lengths) if data.times.shared else slice(None)
-    return data.times.column(where)
+    return None if data.times is None else data.flat_times().column()
 
 
 def attribute(data: Sequences, name: str) -> pl.Series | None:
     return None if data.attributes is None else data.attributes.get_column(name, default=None)
-
-
-def joined(parts: pl.Series, offsets: Integers, separator: str = " ") -> pl.Series:
-    """The parts between each offset and the next as one text.
-
-    >>> joined(pl.Series(["a", "b", "c"]), np.array([0, 2, 2, 3])).to_list()
-    ['a b', '', 'c']
-    """
-    counts = np.diff(offsets)
-    owned = pl.DataFrame({"owner": np.arange(len(counts)).repeat(counts), "part": parts}).set_sorted("owner")
-    owners, texts = owned.group_by("owner").agg(pl.col("part").str.join(separator))
-    return texts.gather(owners.arg_sort()).extend_constant("", 1)[np.where(counts, (counts > 0).cumsum() - 1, -1)]
 
 
 def write_lines(lines: pl.Series, file: BinaryIO) -> None:

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from seqmine.data.building import from_codes
 from seqmine.data.ragged import Integers, part_of
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.data.times import Times
 from seqmine.errors import option, quote
 from seqmine.io.capacity import fitted
 from seqmine.io.identifiers import numbered
 from seqmine.io.numbered import LINE, Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import element_times, joined, write_lines
+from seqmine.io.spelling import element_times, write_lines
 from seqmine.io.words import Words, allow_items, as_kind
 
 _STAMP = r"<[^<>]*>"

@@ -11,11 +11,12 @@ import polars as pl
 from seqmine.data.building import from_numbers
 from seqmine.data.ragged import Integers, offsets_of, ranges
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.errors import InputError, counted, listing, option, printable, quote
 from seqmine.io.capacity import fitted
 from seqmine.io.numbered import LINE, Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import attribute, joined, spelled, write_lines
+from seqmine.io.spelling import attribute, spelled, write_lines
 from seqmine.io.table import trimmed
 
 

@@ -10,13 +10,14 @@ import polars as pl
 from seqmine.data.building import from_numbers
 from seqmine.data.ragged import offsets_of
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.errors import InputError, counted, printable, quote
 from seqmine.io.capacity import fitted, refusal
 from seqmine.io.cells import contents, numbers
 from seqmine.io.delimited import parse_table
 from seqmine.io.layouts import read_table
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import attribute, joined, spelled, write_lines
+from seqmine.io.spelling import attribute, spelled, write_lines
 from seqmine.io.table import Table
 
 _NUMBER = r"^[-+\u2212]?(?:0|[1-9][0-9]*)(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?$"

@@ -16,6 +16,7 @@ from seqmine.data.alphabet import Alphabet
 from seqmine.data.events import from_events
 from seqmine.data.ragged import Integers, offsets_of
 from seqmine.data.sequences import Sequences, Source
+from seqmine.data.texts import joined
 from seqmine.data.times import Times
 from seqmine.errors import InputError, counted, listing, option, printable, quote, suggestion
 from seqmine.io.capacity import fitted
@@ -23,7 +24,7 @@ from seqmine.io.dates import parse_dates
 from seqmine.io.identifiers import identified
 from seqmine.io.numbered import Lines
 from seqmine.io.options import ReadOptions
-from seqmine.io.spelling import element_times, joined, write_lines
+from seqmine.io.spelling import element_times, write_lines
 
 _NAME, _TIME, _TRANSITION = "concept:name", "time:timestamp", "lifecycle:transition"
 _SIMPLE = ("string", "date", "int", "float", "boolean", "id")

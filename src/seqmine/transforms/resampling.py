@@ -65,7 +65,7 @@ def _as_itemsets(data: Sequences, numbers: Integers, every: Periods | int) -> Se
     fresh[1:-1] = numbers[1:] != numbers[:-1]
     fresh[events.offsets] = True
     times = every.starts(numbers) if isinstance(every, Periods) else events.times and events.flat_times()
-    merged = grouped(replace(events, times=times), fresh)
+    merged = grouped(replace(events, times=times, source=data.source), fresh)
     return merged if data.kind == "symbols" or data.tied else replace(merged, tied=None)
 
 

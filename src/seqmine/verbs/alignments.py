@@ -12,6 +12,7 @@ from seqmine.data.nucleotides import reverse_complement
 from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences
 from seqmine.data.spans import whole
+from seqmine.data.texts import element_texts
 from seqmine.errors import LimitError, counted, option, printable
 from seqmine.measures.comparer import GAP, Path
 from seqmine.results.figures import Curve, Panel, panels_figure
@@ -85,12 +86,8 @@ class Alignment:
         columns = []
         for side, positions in self._sides:
             used = positions[positions != GAP]
-            if side.alphabet is None:
-                elements = pl.Series(side.values[used, 0], nan_to_null=True)
-            elif side.item_offsets is None:
-                elements = pl.Series(values=side.alphabet.symbols, dtype=pl.String)[side.values[used].astype(np.int64)]
-            else:
-                elements = side.texts(used, np.ones_like(used))
+            numbers = side.alphabet is None
+            elements = pl.Series(side.values[used, 0], nan_to_null=True) if numbers else element_texts(side, used)
             columns.append(elements.gather(_or_null(np.where(positions == GAP, GAP, (positions != GAP).cumsum() - 1))))
         return columns
 

@@ -57,12 +57,14 @@ def account_of(data: Sequences) -> str:
 def _table(data: Sequences) -> Any:
     import polars as pl
 
+    from seqmine.data.texts import texts
+
     rows = np.arange(len(data))
     columns: dict[str, Any] = {"id": data.id_column(rows), "length": data.lengths}
     if data.times is not None and data.lengths.all():
         columns["start_time"] = data.time_column(rows, np.zeros_like(rows))
         columns["last_time"] = data.time_column(rows, data.lengths - 1)
-    columns |= _ranges(data) if data.kind == "numbers" else {"preview": data.texts(data.offsets[:-1], data.lengths)}
+    columns |= _ranges(data) if data.kind == "numbers" else {"preview": texts(data, data.offsets[:-1], data.lengths)}
     attributes = [] if data.attributes is None else data.attributes.iter_columns()
     return pl.DataFrame(columns | {a.name: a for a in attributes if a.name not in columns}, nan_to_null=True)
 

@@ -11,6 +11,7 @@ from seqmine.data.nucleotides import complement
 from seqmine.data.ragged import Integers, part_of
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.data.spans import Spans, part, whole, windows
+from seqmine.data.texts import texts
 from seqmine.measures.comparer import GAP, Occurrences
 from seqmine.results.figures import Curve, Panel, panels_figure
 from seqmine.results.result import Result
@@ -87,7 +88,7 @@ class Matching:
             self.columns(queries, entries, lengths) | {self.job.quantity: self.job.reported(distances)} | self.details
         )
         if lengths is not None and data.kind != "numbers":
-            columns["match"] = data.texts(entries, lengths)
+            columns["match"] = texts(data, entries, lengths)
         if self.windows and data.times is not None:
             columns["start_time"] = data.time_column(columns["row"], columns["start"])
             columns["last_time"] = data.time_column(columns["row"], columns["end"] - 1)
