@@ -43,6 +43,7 @@ def test_series_of_arrays():
         ({"x": [[[1]], [[2, 3]]]}, 'row 1.*kind="itemsets"'),
         ({"x": [["a"]], "y": [["b"]]}, "item="),
         ({"time": [[2, 1]], "x": [[1, 2]]}, "backwards"),
+        ({"time": [[[1]]], "x": [[1]]}, "cell of its own"),
         ({"x": [[]]}, "no values"),
     ],
 )

@@ -32,7 +32,7 @@ def times_in(table: Table, columns: Sequence[int], date_format: str | None, owne
     def place(row: int) -> str:
         return table.place(row, columns[0])
 
-    cells = table.columns[columns[0]] if len(columns) == 1 else _joined(table, columns)
+    cells = table.plain(columns[0]) if len(columns) == 1 else _joined(table, columns)
     if cells.has_nulls():
         raise _no_time(place(cells.is_null().arg_true()[0]))
     look = content_of(str(cells[0]))

@@ -55,11 +55,17 @@ class Survey:
             )
         claimed.update(self.picked)
         self.free = [column for column in range(len(table.columns)) if column not in claimed]
+        self._named: dict[re.Pattern[str], list[int]] = {}
         # Only an unnamed column that comes first, under a header, can be an index.
         self.index = [c for c in self.named(INDEX) if table.titles[c] or (c == 0 and any(table.titles))][:1]
 
     def named(self, pattern: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
-        return [c for c in (self.free if among is None else among) if pattern.fullmatch(self.table.titles[c])]
+        if among is not None:
+            return [column for column in among if pattern.fullmatch(self.table.titles[column])]
+        # Tables can have thousands of columns, and each rule asks again.
+        if pattern not in self._named:
+            self._named[pattern] = self.named(pattern, self.free)
+        return self._named[pattern].copy()
 
     def holding(self, *wanted: Content, among: Iterable[int] | None = None) -> list[int]:
         return [column for column in (self.free if among is None else among) if self.contents[column] in wanted]

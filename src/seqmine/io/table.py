@@ -90,17 +90,18 @@ class Table:
 
     def spelled(self, column: int) -> pl.Series:
         """A column as text."""
-        return spelled(self._plain(column))
+        return spelled(self.plain(column))
 
     def written(self, column: int) -> pl.Series:
         """A column as the source has it, in which 1.10 is not 1.1."""
-        return (self if self.columns[column].dtype == pl.String else self._verbatim)._plain(column)
+        return (self if self.columns[column].dtype == pl.String else self._verbatim).plain(column)
 
     @cached_property
     def _verbatim(self) -> "Table":
         return self.verbatim() if self.verbatim else self
 
-    def _plain(self, column: int) -> pl.Series:
+    def plain(self, column: int) -> pl.Series:
+        """A column whose cells each hold one value."""
         cells = self.columns[column]
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             raise InputError(
