@@ -48,15 +48,16 @@ _SPMF = rb"\s*@CONVERTED_FROM_TEXT|(?:\s*[#%%@].*\n)*\s*(?=\S.*[ \t]-1[ \t])%b(?
 # Five lines whose third number counts the items after it. The counts must vary, or this could be a table.
 _COUNTED = b"|".join(rb"%d(?: +\S+){%d}" % (count, count) for count in range(1, 33))
 _CSPADE = rb"(?=\d+ +\d+ +(\d+) (?:.*\n){1,4}\d+ +\d+ +(?!\1 )\d)(?:\d+ +\d+ +(?:%b) *(?:\n|\Z)){5}" % _COUNTED
+_XLSX = rb"(?s)PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|xl/)"
 _XES = rb"(?:\s*(?:<\?[^>]*>|<!--(?:-?[^-])*-->))*\s*<(?:!DOCTYPE\s+|\w+:)?log[\s>\[]"
 
 FORMATS: dict[Format, FileFormat] = {
     "table": FileFormat("delimited", written=False),
-    "xlsx": FileFormat("excel", (".xlsx", ".xlsm", ".xls"), binary=True, written=False),
-    "parquet": FileFormat("parquet", (".parquet", ".pq"), binary=True, written=False),
-    "arrow": FileFormat("arrow", (".arrow", ".feather", ".ipc"), binary=True, written=False),
-    "jsonl": FileFormat("json_lines", (".jsonl", ".ndjson", ".json"), written=False),
-    "npy": FileFormat("npy", (".npy",), binary=True),
+    "xlsx": FileFormat("excel", (".xlsx", ".xlsm", ".xls"), _XLSX, binary=True, written=False),
+    "parquet": FileFormat("parquet", (".parquet", ".pq"), rb"PAR1[\x00-\x1f]", binary=True, written=False),
+    "arrow": FileFormat("arrow", (".arrow", ".feather", ".ipc"), rb"ARROW1\0|\xff{4}", binary=True, written=False),
+    "jsonl": FileFormat("json_lines", (".jsonl", ".ndjson", ".json"), rb'\s*(?:\[\s*)?\{\s*"', written=False),
+    "npy": FileFormat("npy", (".npy",), rb"\x93NUMPY", binary=True),
     "spmf": FileFormat("spmf", (".spmf",), _SPMF),
     "lines": FileFormat("lines", (".seq",)),
     "cspade": FileFormat("cspade", (".cspade",), _CSPADE),
@@ -74,8 +75,8 @@ FORMATS: dict[Format, FileFormat] = {
 }
 
 
-def opened_as(content: bytes, among: Iterable[Format] = FORMATS) -> Format | None:
-    """The format that a text's opening shows it to be in, if any."""
+def opened_as(content: bytes, among: Iterable[Format]) -> Format | None:
+    """The format that a file's opening shows it to be in, if any."""
     return next((name for name in among if (opening := FORMATS[name].opening) and re.match(opening, content)), None)
 
 

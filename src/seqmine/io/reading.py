@@ -25,13 +25,6 @@ Data: TypeAlias = Any
 """A `Sequences`, or anything that `read` takes."""
 
 _SUFFIXES = {suffix: name for name, known in FORMATS.items() for suffix in known.suffixes}
-_SIGNATURES: dict[Format, bytes] = {
-    "parquet": rb"PAR1[\x00-\x1f]",
-    "arrow": rb"ARROW1\0|\xff{4}",
-    "xlsx": rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|xl/)",
-    "npy": rb"\x93NUMPY",
-}
-_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _UCR_STEM = re.compile(r".+_(?:train|test)")
 
 
@@ -145,16 +138,13 @@ def _signed(path: Path) -> Format | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:
-        start = file.read(512)
-    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
+        return opened_as(file.read(512), [name for name, known in FORMATS.items() if known.binary])
 
 
 def _recognised(stem: str, content: bytes, options: ReadOptions) -> Format:
     """The format of a text whose extension does not tell."""
-    if known := opened_as(content):
+    if known := opened_as(content, [name for name, known in FORMATS.items() if not known.binary]):
         return known
-    if _JSON.match(content):
-        return "jsonl"
     as_table = options.kind not in (None, "numbers") or options.given.keys() - {"kind", "decimal", "max_bytes"}
     return "ucr" if _UCR_STEM.fullmatch(stem) and not as_table else "table"
 

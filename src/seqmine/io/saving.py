@@ -65,3 +65,5 @@ def save_sequences(
                 notes += [f"{form} could not keep {', '.join(lost)}"] * bool(lost)
             else:
                 write_table(as_table(data, layout, notes), file, form)
+                if data.times is not None and data.times.zone not in (None, "UTC") and form not in ("parquet", "arrow"):
+                    notes.append(f"{form} keeps each time's offset, but not the name of the zone")

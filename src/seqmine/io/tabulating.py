@@ -97,6 +97,10 @@ def _long(data: Sequences, notes: list[str]) -> list[pl.Series]:
     for noun, counts in (("empty sequence", events.lengths), ("empty itemset", sizes)):
         if counts is not None and not counts.all():
             notes.append(f"left out {counted(int((counts == 0).sum()), noun)}")
+    if data.width > 1:
+        steady = np.fmin.reduceat(data.values, data.offsets[:-1]) == np.fmax.reduceat(data.values, data.offsets[:-1])
+        if steady.all(axis=0).any():
+            notes.append(f"a channel is constant in each sequence, so read it with {option('columns')}")
     columns += _values(data) if data.alphabet is None else [_cells(data, events.values).alias("item")]
     return columns + [facts[rows] for facts in _attributes(data)]
 

@@ -54,7 +54,8 @@ def _as_utf8(content: bytes, name: str) -> bytes:
     # Encodings differ only outside ASCII, so the stretch examined starts just before that, on a UTF-32 boundary.
     first = 0 if plain else int((np.frombuffer(content, np.uint8) > 127).argmax())
     start = max(first - 64, 0) // 4 * 4
-    stretch = content[start : start + 2 * _EXAMINED]
+    # Bytes that are all ASCII can only hide a wide encoding, which shows at once.
+    stretch = content[start : start + (1024 if plain else 2 * _EXAMINED)]
     encoding = chardet.detect(
         stretch, max_bytes=_EXAMINED, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )["encoding"]
