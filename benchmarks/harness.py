@@ -72,6 +72,12 @@ def seconds(call):
     return perf_counter() - start
 
 
+def _warm_seconds(call):
+    """A short call is timed again at once, since the other side has just taken over the caches."""
+    first = seconds(call)
+    return seconds(call) if first < 0.1 else first
+
+
 def _measured(row):
     answers = []
     slow = seconds(lambda: answers.append(row.peer())) > 1
@@ -85,10 +91,10 @@ def _measured(row):
     ours, theirs = [], []
     for _ in range(min(max(int(_SECONDS_A_SIDE / trials[threads]), 3), 25)):
         with threadpool_limits(threads):
-            theirs.append(seconds(row.peer))
+            theirs.append(_warm_seconds(row.peer))
         # Idle OpenMP and BLAS threads spin for a while, and would take a core from whatever runs next.
         sleep(0.15 if threads > 1 else 0)
-        ours.append(seconds(row.ours))
+        ours.append(_warm_seconds(row.ours))
     ours, theirs = (statistics.median(times) / row.calls for times in (ours, theirs))
     memory = f"{peak_memory(row.ours):,.0f} / {peak_memory(row.peer):,.0f} MB"
     return f"| {row.work} | {_time(ours)} | {row.peer_name} | {_time(theirs)} | {theirs / ours:.1f}x | {memory} |"

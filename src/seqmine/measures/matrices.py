@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +96,7 @@ def by_rates(population: Sequence[Sequences], size: int) -> Floats:
     return (2 - (rates + rates.T)) * ~np.eye(size, dtype=bool)
 
 
+@cache
 def built_in(name: str) -> SymbolMatrix:
     from scoring_matrices import ScoringMatrix
 

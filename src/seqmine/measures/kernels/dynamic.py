@@ -47,6 +47,10 @@ class Dynamic(Comparer):
         """How far from the diagonal a sequence of each length lets a path stray."""
         return np.full(len(lengths), UNBOUNDED)
 
+    def envelopes(self, queries: Spans, targets: Spans, limits: Floats) -> Floats:
+        """For each query, what a sweep needs to bound the columns ahead of it. Empty if there is no such bound."""
+        return np.empty((0, 2, 0))
+
     def distance_of(self, costs: Floats, query_lengths: Any, lengths: Any) -> Floats:
         return costs
 
@@ -144,7 +148,15 @@ class Dynamic(Comparer):
         """The costs, by slot and lane, of each query in `rows` against its group of targets."""
         longest = int(targets.lengths[groups[:, 0]].max())
         dtype = self._narrowest(int(queries.lengths.max()), longest, np.int16)
-        tasks = Tasks(rows, group_of, slots, groups, self.radii(queries.lengths), self.radii(targets.lengths))
+        tasks = Tasks(
+            rows,
+            group_of,
+            slots,
+            groups,
+            self.radii(queries.lengths),
+            self.radii(targets.lengths),
+            self.envelopes(queries, targets, limits),
+        )
         out, room = np.empty((len(rows), LANES)), room_for(queries, longest, dtype)
         sweep_all(self._rule(dtype), self.ends, self._priced(dtype), queries, targets, tasks, limits, room, out)
         return out

@@ -9,7 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqmine.compute.kernel import by_type, helper
-from seqmine.compute.lanes import TABLE_BYTES, Vector, convert, gather, load, look_up, mask_of, maximum, select, store
+from seqmine.compute.lanes import (
+    TABLE_BYTES,
+    Vector,
+    convert,
+    gather,
+    load,
+    look_up,
+    magnitude,
+    mask_of,
+    maximum,
+    select,
+    store,
+)
 from seqmine.compute.memory import Array
 from seqmine.measures.kernels.powers import accumulate
 from seqmine.measures.kernels.recurrences import LANES
@@ -60,6 +72,30 @@ def price_in_column(prices: Any, query: Array, i: int, column: Array, profile: A
 def price_across(prices: Any, strip: Array, targets: Array, at: int, spare: Array, zero: Vector) -> Vector:
     """Pair `strip`, channels by lanes, with as many elements of `targets`, channels by elements, from `at`."""
     raise NotImplementedError
+
+
+@by_type
+def least_price(prices: Any, envelope: Array, j: int, column: Array, zero: Vector) -> Vector:
+    """What column `j` costs at least, given the middles and radii of the ranges that the query's values lie in."""
+    raise NotImplementedError
+
+
+@least_price.register(Differences)
+def _beyond_envelope(prices: Any, envelope: Array, j: int, column: Array, zero: Vector) -> Vector:
+    sums = zero
+    for channel in range(len(column)):
+        middle, radius = envelope[0, j * len(column) + channel], envelope[1, j * len(column) + channel]
+        sums = accumulate(
+            prices.form, sums, maximum(0.0, magnitude(load(column, channel * LANES, LANES) - middle) - radius)
+        )
+    return sums
+
+
+@least_price.register(Equality)
+@least_price.register(Table)
+@least_price.register(Overlap)
+def _no_bound(prices: Any, envelope: Array, j: int, column: Array, zero: Vector) -> Vector:
+    return zero
 
 
 @open_column.register(Differences)

@@ -12,7 +12,7 @@ from seqmine.compute.kernel import helper, inline, kernel
 from seqmine.compute.lanes import Vector, bits, convert, highest, load, lowest, minimum, select, store
 from seqmine.compute.memory import Array, aligned
 from seqmine.data.spans import Spans
-from seqmine.measures.kernels.prices import open_column, price_in_column
+from seqmine.measures.kernels.prices import least_price, open_column, price_in_column
 from seqmine.measures.kernels.recurrences import LANES, Ends, cell, edge, edge_offer, has_gap_states, is_banded
 
 _LENGTH, _ABOVE, _BELOW = range(3)
@@ -25,6 +25,7 @@ class Room(NamedTuple):
         columns: The packed targets: elements by channels by lanes.
         values: The last column of the tables, a vector for each query element.
         offers: What those cells offer to the right, if that differs.
+        ahead: For each column, the least that those after it will cost.
         facts: For each lane, its target's `_LENGTH`, and how far its band reaches `_ABOVE` and `_BELOW` the diagonal.
     """
 
@@ -34,20 +35,29 @@ class Room(NamedTuple):
     profile: Array
     zeros: Array
     facts: Array
+    ahead: Array
 
 
 def room_for(queries: Spans, longest: int, dtype: Any) -> Room:
     packed = np.float64 if queries.values.dtype.kind == "f" else np.int32
     values, offers, profile = aligned((3, int(queries.lengths.max()) + 1, LANES), dtype)
     columns = aligned((longest, queries.width, LANES), packed)
-    return Room(columns, values, offers, profile, aligned(LANES, dtype), aligned((3, LANES), np.int32))
+    return Room(
+        columns,
+        values,
+        offers,
+        profile,
+        aligned(LANES, dtype),
+        aligned((3, LANES), np.int32),
+        aligned((longest, LANES), dtype),
+    )
 
 
 class Tasks(NamedTuple):
     """Task `t` is query `queries[t]` against the targets `groups[group_of[t]]`, which are padded with -1.
 
     Its costs go to row `slots[t]` of the output. The `radii` are those of each query and each target, and a pair's
-    band has the greater of its two.
+    band has the greater of its two. `envelopes` has one for each query (see `least_price`), or none.
     """
 
     queries: Array
@@ -56,6 +66,7 @@ class Tasks(NamedTuple):
     groups: Array
     query_radii: Array
     target_radii: Array
+    envelopes: Array
 
 
 @kernel
@@ -83,6 +94,8 @@ def sweep_all(
             room.facts[_ABOVE, lane], room.facts[_BELOW, lane] = radius + max(excess, 0), radius + max(-excess, 0)
             out[tasks.slots[task], lane] = np.inf
         query = queries.values[queries.starts[q] * queries.width : (queries.starts[q] + length) * queries.width]
+        if is_banded(rule) and len(tasks.envelopes):
+            _look_ahead(prices, tasks.envelopes[q], length, room)
         _sweep(rule, ends, prices, query, length, limits[q], room, out[tasks.slots[task]])
 
 
@@ -94,6 +107,14 @@ def pack(targets: Spans, group: Array, columns: Array) -> None:
         source = targets.values[targets.starts[target] * targets.width :]
         for at in range(targets.lengths[target] * targets.width):
             columns.flat[at * LANES + lane] = source[np.uint64(at)]
+
+
+@inline
+def _look_ahead(prices: Any, envelope: Array, length: int, room: Room) -> None:
+    sums = zero = load(room.zeros, 0, LANES)
+    for j in range(length - 1, -1, -1):
+        store(room.ahead, j * LANES, sums)
+        sums += least_price(prices, envelope, j, room.columns[j], zero)
 
 
 @helper
@@ -137,7 +158,7 @@ def _sweep(rule: Any, ends: Ends, prices: Any, query: Array, length: int, limit:
             store(out, 0, select(lengths == j + 1, convert(final, np.float64), load(out, 0, LANES)))
         # Where no price is below zero, every path still has to pass through this column, and can only grow dearer.
         if limit < np.inf and j % 8 == 7:
-            hopeful = convert(_least(room.values, first, end), np.float64) <= limit
+            hopeful = convert(_least(room.values, first, end) + load(room.ahead, j * LANES, LANES), np.float64) <= limit
             if not bits(hopeful & (lengths > j + 1)) and edge(rule, j + 1, ends.free_target) > limit:
                 return
 

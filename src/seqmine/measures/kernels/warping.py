@@ -1,8 +1,4 @@
-"""Dynamic time warping: its band, and for numbers the bound of Keogh and Ratanamahatana (2005).
-
-A path stays within a radius of the diagonal, so each target value meets only query values from that neighbourhood.
-Its distance from their range, the *envelope*, is therefore a price that it cannot avoid.
-"""
+"""Dynamic time warping: its band and, for numbers, the use of its lower bounds."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,17 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from seqmine.compute.kernel import kernel
-from seqmine.compute.lanes import load_first, magnitude, maximum, splat, total
-from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import frozen
-from seqmine.data.spans import Runs, Spans
+from seqmine.data.spans import Runs, Spans, windows
 from seqmine.measures.comparer import Comparer, Estimates, Path
 from seqmine.measures.hits import Hits, offer_list
 from seqmine.measures.kernels.dynamic import UNBOUNDED, Dynamic
+from seqmine.measures.kernels.envelopes import SLACK, fill_envelopes, keogh_bounds, lemire_bounds
 from seqmine.measures.kernels.lockstep import ROUNDING
-from seqmine.measures.kernels.powers import accumulate
 from seqmine.measures.kernels.prices import Differences
 from seqmine.measures.kernels.recurrences import LANES, Ends, Warp
 from seqmine.measures.kernels.sliding import Sliding, descend
@@ -28,7 +21,6 @@ from seqmine.measures.measure import Comparison
 from seqmine.transforms.normalizing import MODES, ZSCORE
 from seqmine.transforms.staging import without_gaps
 
-_SLACK = 1 + 1e-9
 _VALUES_AT_ONCE = 1 << 18
 
 
@@ -64,7 +56,7 @@ class NumberWarping(Warping):
         return ROUNDING**self.form.power * length * self.comparison.data.width
 
     def cost_limits(self, limits: Floats) -> Floats:
-        return limits**self.form.power * _SLACK + (self._noise(UNBOUNDED) if self.mode == ZSCORE else 1e-300)
+        return limits**self.form.power * SLACK + (self._noise(UNBOUNDED) if self.mode == ZSCORE else 1e-300)
 
     def path(self, query: Spans, span: Spans) -> Path:
         path = super().path(query, span)
@@ -84,14 +76,13 @@ class NumberWarping(Warping):
             return super().near(queries, spans, hits)
         a, b = self.elements(queries, True), self.elements(spans, False)
         bounds = np.empty((len(a.starts), len(b.starts)))
-        middles, radii = self._envelopes(a.values.reshape(len(bounds), length, -1)).reshape(2, len(bounds), -1)
-        _bounds(self.form, middles, radii, b.values, bounds)
+        keogh_bounds(self.form, self._envelopes(a), b.values, bounds)
         order = np.pad(bounds.argsort(axis=1), ((0, 0), (0, -len(b.starts) % LANES)), constant_values=-1)
         begin = 0
         while begin < order.shape[1]:
             end, limits = 3 * begin + LANES if hits.k else order.shape[1], self.cost_limits(hits.limits)
             chosen, begin = order[:, begin:end].copy(), end
-            chosen[np.take_along_axis(bounds, chosen, axis=1) > limits[:, None] * _SLACK] = -1
+            chosen[np.take_along_axis(bounds, chosen, axis=1) > limits[:, None] * SLACK] = -1
             groups = chosen.reshape(-1, LANES)
             if not len(busy := np.flatnonzero(groups[:, 0] >= 0)):
                 break
@@ -115,11 +106,18 @@ class NumberWarping(Warping):
         series = self.elements(query, True)
         if limit == np.inf or series.lengths[0] < query.lengths[0]:
             return super().slide(query, runs, limit)
-        middles, radii = self._envelopes(series.values.reshape(1, -1, query.width))[:, 0].transpose(0, 2, 1)
+        middles, radii = self._envelopes(series).reshape(2, -1, query.width).transpose(0, 2, 1)
         reach = self.cost_limits(np.array([limit]))[0] ** (1 / self.form.power)
         found = descend(self.form, middles, radii, self.comparison.data.values, self.mode, runs, reach)
         assert found is not None
-        starts = found.starts[np.argsort(found.low, kind="stable")]
+        length, data = int(query.lengths[0]), self.comparison.data
+        starts, values = found.starts, series.values.reshape(length, -1).T
+        if len(starts):
+            bounds = lemire_bounds(
+                self.form, values, middles, radii, self._radius(length), windows(data, starts, length), self.mode
+            )
+            hopeful = np.flatnonzero(bounds <= reach**self.form.power * SLACK)
+            starts = starts[hopeful[bounds[hopeful].argsort()]]
         distances = self.at(query, starts, limit)
         return Estimates(starts, distances, distances).at(~(distances > limit))
 
@@ -129,27 +127,20 @@ class NumberWarping(Warping):
         at = super().at
         return np.concatenate([at(query, starts[n : n + step], limit) for n in range(0, len(starts) or 1, step)])
 
-    def _envelopes(self, series: Floats) -> Floats:
-        """The middles and the radii of the ranges about each element of series by elements by channels."""
-        length = series.shape[1]
-        radius, low, high, covered = min(int(self.radii(np.array([length]))[0]), length - 1), series, series, 0
-        while covered < radius:
-            step = min(covered + 1, radius - covered)
-            before, after = (np.clip(np.arange(length) + shift, 0, length - 1) for shift in (-step, step))
-            low = np.minimum(low, np.minimum(low[:, before], low[:, after]))
-            high = np.maximum(high, np.maximum(high[:, before], high[:, after]))
-            covered += step
-        middles = (low + high) / 2
-        return np.stack([middles, np.maximum(high - middles, middles - low) * _SLACK])
+    def envelopes(self, queries: Spans, targets: Spans, limits: Floats) -> Floats:
+        length = int(queries.lengths[0])
+        whole = len(queries.values) == len(queries.starts) * length * queries.width and queries.lengths.min() == length
+        if limits.min() == np.inf or not (whole and (targets.lengths == length).all()):
+            return super().envelopes(queries, targets, limits)
+        return self._envelopes(queries)
 
+    def _radius(self, length: int) -> int:
+        return min(int(self.radii(np.array([length]))[0]), length - 1)
 
-@kernel
-def _bounds(form: Any, middles: Array, radii: Array, targets: Array, out: Array) -> None:
-    size = middles.shape[1]
-    for i in range(len(out)):
-        for j in range(out.shape[1]):
-            sums = splat(0.0, LANES)
-            for t in range(0, size, LANES):
-                apart = load_first(targets, j * size + t, LANES, size - t) - load_first(middles[i], t, LANES, size - t)
-                sums = accumulate(form, sums, maximum(0.0, magnitude(apart) - load_first(radii[i], t, LANES, size - t)))
-            out[i, j] = total(sums)
+    def _envelopes(self, queries: Spans) -> Floats:
+        """For equally long queries: by query, the middles and the radii of the ranges about each value."""
+        length = int(queries.lengths[0])
+        radius = self._radius(length)
+        out = np.empty((len(queries.starts), 2, length * queries.width))
+        fill_envelopes(queries.values.reshape(len(out), length, -1), radius, np.empty((2, 2, length + 2 * radius)), out)
+        return out
