@@ -105,3 +105,8 @@ def test_a_public_file_matches_a_plain_parser(real_data, by_id):
     assert by_id(data) == {value(case): list(map(value, case.findall("event"))) for case in root.findall("trace")}
     stamps = [datetime.fromisoformat(value(element, "time:timestamp")) for element in root.iter("event")]
     assert data.times.column().to_list() == stamps
+
+
+def test_the_account_names_the_attributes_left_out(read_written):
+    data = read_written(log(trace("1", event("a", more='<string key="org:resource" value="desk"/>'))), "t.xes")
+    assert 'left out the events\' "org:resource"' in data.source.account

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, timedelta
 from itertools import groupby
 
 import numpy as np
@@ -203,3 +203,33 @@ def test_persist_finds_states_that_width_and_frequency_miss():
 def test_mistakes_get_a_clear_error(options, message):
     with pytest.raises(sm.InputError, match=message):
         sm.convert("sample:stocks", **options)
+
+
+@pytest.mark.parametrize(
+    ("zone", "first", "hours"),
+    [
+        ("Australia/Brisbane", datetime(2024, 1, 1), [24, 24]),
+        ("Asia/Kolkata", datetime(2024, 1, 1), [24, 24]),
+        ("Europe/Rome", datetime(2024, 3, 30), [24, 23]),
+        ("Europe/Lisbon", datetime(2024, 10, 26), [24, 25]),
+        ("Australia/Adelaide", datetime(2024, 4, 6), [24, 25]),
+    ],
+)
+def test_days_are_those_that_a_file_with_offsets_shows(tmp_path, zone, first, hours):
+    times = pl.datetime_range(first, first + timedelta(2), "1h", closed="left", time_zone=zone, eager=True)
+    (tmp_path / "local.csv").write_text("time,n\n" + "".join(f"{time.isoformat()},1\n" for time in times))
+    days = sm.resample(tmp_path / "local.csv", "day", how="sum")
+    assert days[0].tolist() == hours
+    assert days.times.column()[0] == first.date()
+
+
+def test_offsets_that_no_zone_gives_are_read_in_utc(tmp_path):
+    (tmp_path / "mixed.csv").write_text("time,n\n2024-01-01T00:00+09:00,1\n2024-01-01T00:00-03:00,2\n")
+    assert sm.read(tmp_path / "mixed.csv").times.zone == "UTC"
+
+
+@pytest.mark.parametrize(("sample", "remedy"), [("gapminder", "@1980"), ("stocks", "2020-01-31")])
+@pytest.mark.parametrize("edge", ["start", "end"])
+def test_a_year_is_not_taken_for_a_position(sample, remedy, edge):
+    with pytest.raises(sm.InputError, match=remedy):
+        sm.select(f"sample:{sample}", **{edge: 1980})

@@ -11,6 +11,7 @@ from datetime import date, datetime
 import polars as pl
 
 from seqmine.errors import InputError, option, quote
+from seqmine.io.zones import in_written_zone
 
 Place = Callable[[int], str]
 """Names a cell for a message, given its position."""
@@ -65,7 +66,7 @@ def parse_moment(text: str, date_format: str | None) -> datetime | date:
 
 
 def parse_dates(cells: pl.Series, date_format: str | None, place: Place) -> pl.Series:
-    """A column of text as dates, or as instants if it has times of day. Those with offsets come back in UTC."""
+    """A column of text as dates, or as instants if it has times of day. Those with offsets get a zone."""
 
     def refusal(row: int, reason: str) -> InputError:
         return InputError(f"{place(row)}: {quote(cells[row] or '')} {reason}".removeprefix(": "))
@@ -89,7 +90,7 @@ def parse_dates(cells: pl.Series, date_format: str | None, place: Place) -> pl.S
             one, two = (f"{day.day} {day:%B}" + f" {day.year}" * (day.year > 1) for day in (times[row], other[row]))
             choice = f"{option('date_format', spelling)} or {quote(other_spelling)}"
             raise refusal(row, f"may be {one} or {two}. Pass {choice}.")
-    return times
+    return in_written_zone(times, cells) if len(times) and re.search("%[#:]*z$", spelling) else times
 
 
 def is_date(text: str) -> bool:

@@ -49,6 +49,8 @@ def read_content(path: Path, content: bytes, options: ReadOptions) -> Sequences:
     )
     if len(log.transitions) > 1:
         account.append(f"kept the events of every lifecycle transition: {listing(sorted(log.transitions))}")
+    if unread := sorted(log.event_keys - {item, _TIME}):
+        account.append(f"left out the events' {listing(unread)}")
     if log.loose:
         account.append(f"left out {counted(log.loose, 'event')} outside any trace")
     alphabet, offsets = Alphabet.of(log.items), offsets_of(log.lengths)
@@ -78,6 +80,7 @@ class _Log:
         self.stamps: list[str | None] = []
         self.lines: list[int] = []
         self.transitions: set[str] = set()
+        self.event_keys: set[str] = set()
         self.loose = 0
         self._tags: dict[str, str] = {}
         # Each open element is "log", "trace", "event", or None for any other.
@@ -128,6 +131,7 @@ class _Log:
                 self.lengths.append(0)
         elif known and parent and "value" in fields and (key := fields.get("key")):
             if parent == "event":
+                self.event_keys.add(key)
                 if key == self.item:
                     self.items[-1] = fields["value"]
                 if key == _TIME:
@@ -146,7 +150,8 @@ def _times(stamps: Lines, offsets: Integers, options: ReadOptions, account: list
         return None, slice(None)
     stamps.refuse(stamps.text.is_null(), f"the event has no {_TIME}, but others do. Add it, or remove the event.")
     times = parse_dates(stamps.text, options.date_format, stamps.place)
-    zone = getattr(times.dtype, "time_zone", None)
+    if zone := getattr(times.dtype, "time_zone", None):
+        account.append(f"times in {zone}")
     values = times.to_numpy()
     order = np.lexsort((values, np.arange(len(offsets) - 1).repeat(np.diff(offsets))))
     if (np.diff(order) < 0).any():

@@ -69,6 +69,11 @@ def _between(data: Sequences, start: Any, end: Any) -> Sequences:
     kept = np.ones(data.offsets[-1], bool)
     for name, edge, keeps in (("start", start, np.greater_equal), ("end", end, np.less)):
         if (position := whole_number(edge)) is not None and position >= 0:
+            if data.times is not None and position > data.lengths.max():
+                time = quote("2020-01-31" if data.times.dated else f"@{position}")
+                raise InputError(
+                    f"{option(name, position)} is a position, and no sequence is that long. Write a time like {time}."
+                )
             kept &= keeps(ranges(np.zeros_like(data.lengths), data.lengths), position)
         elif edge is not None:
             if data.times is None or position is not None:
