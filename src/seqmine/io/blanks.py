@@ -1,5 +1,7 @@
 """The empty cells and rows of a text or a sheet."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
@@ -8,14 +10,20 @@ from seqmine.errors import counted
 from seqmine.io.table import evaluate
 
 
-def without_blank_rows(frame: pl.DataFrame, account: list[str], noun: str) -> tuple[pl.DataFrame, Integers | slice]:
-    """The rows that hold anything, and where they were. In a single column, a blank between values is a gap."""
+def without_blank_rows(
+    frame: pl.DataFrame, account: list[str], noun: str, written: Callable[[], pl.DataFrame] | None = None
+) -> tuple[pl.DataFrame, Integers | slice]:
+    """The rows that hold anything, and where they were. In a single column, a blank between values is a gap.
+
+    `written` gives the same cells as text, where some that were filled have become null.
+    """
     columns = frame.get_columns()
     fullest = min(columns, key=lambda cells: (cells.null_count(), cells.dtype == pl.String))
     blank = (~filled(fullest)).arg_true().to_numpy()
     if blank.size:
-        cells = pl.concat(frame[blank].cast(pl.String).get_columns())
-        blank = blank[filled(cells).to_numpy().reshape(len(columns), -1).sum(axis=0) == 0]
+        blank = _blank_among(frame, blank)
+    if blank.size and written:
+        blank = _blank_among(written(), blank)
     if blank.size in (0, frame.height):
         return frame, slice(None)
     kept = np.delete(np.arange(frame.height), blank)
@@ -24,6 +32,11 @@ def without_blank_rows(frame: pl.DataFrame, account: list[str], noun: str) -> tu
         took = "took {} as missing" if len(columns) == 1 else "skipped {}"
         account.append(took.format(counted(between, f"blank {noun}")))
     return (frame[kept], kept) if between and len(columns) > 1 else (frame[:end], slice(end))
+
+
+def _blank_among(frame: pl.DataFrame, rows: Integers) -> Integers:
+    cells = pl.concat(frame[rows].cast(pl.String).get_columns())
+    return rows[np.flatnonzero(~filled(cells).to_numpy().reshape(frame.width, -1).any(axis=0))]
 
 
 def filled(cells: pl.Series) -> pl.Series:

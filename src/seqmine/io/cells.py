@@ -24,7 +24,8 @@ MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "
 _NUMBER = re.compile(
     r"[-+\u2212($€£ ]*(?:[.,]?\d+(?:[.,'\u2019\s]\d+)*\.?(?:e[-+]?\d+)?|inf(?:inity)?)[-)%$€£ ]*", re.I
 )
-_DOTTED = re.compile(r"\d+\.\d\d?\.\d+")
+# Dates, versions and IP addresses have several points too, but not between groups of thousands.
+_DOTTED = re.compile(r"(?![1-9]\d{0,2}(?:\.\d{3})+$)\d+(?:\.\d+){2,}")
 _GROUPED = r"^[-+]?(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?$"
 _DOUBTFUL = r"^\s*[-+\u2212]?[1-9][0-9]{0,2}[MARKS][0-9]{3}\s*$"
 _SAMPLED_CELLS = 4000
@@ -94,7 +95,7 @@ def numbers(table: Table, columns: Sequence[int], order: Literal["C", "F"] = "F"
     parsed = {at: table.columns[at] for at in columns}
     if texts := [at for at, cells in parsed.items() if not cells.dtype.is_numeric()]:
         height = table.height
-        stacked = _parse(
+        stacked = (_parse_typed if table.stores_numbers else _parse)(
             pl.concat([table.spelled(at) for at in texts]),
             table,
             lambda cell: table.place(cell % height, texts[cell // height]),
@@ -112,6 +113,12 @@ def numbers(table: Table, columns: Sequence[int], order: Literal["C", "F"] = "F"
         cause = "is not a finite number" if np.isinf(wild) else f"is beyond the limit of {LARGEST:g}"
         raise InputError(f"{table.place(row, columns[column])}: {wild} {cause}. Correct it, or empty it for a gap.")
     return values
+
+
+def _parse_typed(cells: pl.Series, table: Table, place: Callable[[int], str]) -> pl.Series:
+    """Stored numbers neither show the decimal mark nor follow it."""
+    stored = cells.cast(pl.Float64, strict=False)
+    return _parse(cells.set(stored.is_not_null(), None), table, place).fill_null(stored)
 
 
 def _parse(cells: pl.Series, table: Table, place: Callable[[int], str]) -> pl.Series:

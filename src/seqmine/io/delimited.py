@@ -14,7 +14,7 @@ from seqmine.data.ragged import Integers
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, printable
 from seqmine.io.blanks import filled, without_blank_rows
-from seqmine.io.cells import MISSING, PROOFS
+from seqmine.io.cells import MISSING, PROOFS, content_of
 from seqmine.io.headings import is_key
 from seqmine.io.layouts import read_table
 from seqmine.io.options import Decimal, ReadOptions
@@ -42,15 +42,18 @@ def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
     outline = outline_of(lines, separator, name, options.header)
     body = _Body(name, content, separator, outline.rows[0].start)
     titles, samples = _titles(outline), _samples(outline, options)
-    decimal = options.decimal or _proven_mark(samples)
+    decimal = options.decimal or _proven_mark(_chosen(samples, titles, options))
     points_may_group = separator in ";\t"
     points = decimal == "." or (decimal is None and not points_may_group)
     floats = _plain_numbers(samples) if points and options.kind != "symbols" else []
-    frame = body.parse(max(len(titles), *(len(row.cells) for row in outline.rows)), floats, _usual_gap(samples))
+    width, gap = max(len(titles), *(len(row.cells) for row in outline.rows)), _usual_gap(samples)
+    frame = body.parse(width, floats, gap)
 
     account = outline.account("line") + ["decimal commas"] * (decimal == ",")
     frame = _without_spare_columns(frame, titles, body, account)
-    frame, kept = without_blank_rows(frame, account, "line")
+    # Among parsed numbers, a gap that is spelled out looks like an empty cell.
+    written = (lambda: body.parse(width, [], gap)[:, : frame.width]) if floats and gap.encode() in content else None
+    frame, kept = without_blank_rows(frame, account, "line", written)
     return Table(
         name=name,
         stem=stem_of(path),
@@ -137,7 +140,8 @@ class _Body:
 def _unpadded(content: bytes, separator: str) -> bytes:
     """Without the spaces that Polars would take for empty cells, or that hide the quote at the start of a cell."""
     line = pl.first().str.strip_chars(" ")
-    line = line.str.replace_all(r'("[^"]*")|(' + re.escape(separator) + r")[ \t]+", "$1$2")
+    padding = " +" if separator == "\t" else r"[ \t]+"
+    line = line.str.replace_all(rf'("[^"]*")|({re.escape(separator)}){padding}', "$1$2")
     return pl.scan_lines(content).select(line.str.join("\n").cast(pl.Binary)).collect().item()
 
 
@@ -175,9 +179,26 @@ def _usual_gap(samples: dict[int, set[str]]) -> str:
     return max(sorted(gaps), key=gaps.__getitem__, default="NA")
 
 
-def _proven_mark(samples: dict[int, set[str]]) -> Decimal | None:
-    text = "\n".join(set[str]().union(*samples.values()))
-    proven = [mark for mark, proof in PROOFS.items() if mark in text and re.search(proof, text, re.MULTILINE)]
+def _chosen(samples: dict[int, set[str]], titles: list[str], options: ReadOptions) -> list[set[str]]:
+    """The samples of the columns that `columns` names, or all of them if it is not given."""
+    if options.columns is None:
+        return list(samples.values())
+    titles = titles + [""] * (max(samples, default=0) + 1 - len(titles))
+    header = Table(name="", stem="", columns=[pl.Series()] * len(titles), titles=titles, headed=True, locate=str)
+    # A wrong name is refused once the whole table is known.
+    with suppress(InputError):
+        return [samples[at] for at in header.pick(options.columns, "columns") if at in samples]
+    return []
+
+
+def _proven_mark(samples: list[set[str]]) -> Decimal | None:
+    """The decimal mark, if the columns that hold only numbers show one and not the other."""
+
+    def proves(sample: set[str], mark: Decimal) -> bool:
+        shown = any(mark in cell and re.search(PROOFS[mark], cell) for cell in sample)
+        return shown and all(content_of(cell) in ("numbers", "empty") for cell in sample)
+
+    proven = [mark for mark in PROOFS if any(proves(sample, mark) for sample in samples)]
     return proven[0] if len(proven) == 1 else None
 
 

@@ -1,6 +1,7 @@
 """Excel workbooks. A sheet's cells are taken as text, so that ids keep their digits, and are typed by their role."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -37,12 +38,14 @@ def read_file(path: Path, options: ReadOptions) -> Sequences:
         book = fastexcel.read_excel(content)
         sheet = _sheet(book, name, options.sheet)
         cells = _cells(book, sheet)
+        if marked := options.decimal == "," or _may_have_decimal_commas(cells):
+            cells = _with_text_set_apart(cells, book, sheet)
     except (fastexcel.FastExcelError, BadZipFile, ZlibError, EOFError, RuntimeError):
         raise InputError(
             f"{name} is not a workbook, or is damaged or locked. Save it again as .xlsx, without a password."
         ) from None
     account = [f"sheet {quote(sheet)}"] * (len(book.sheet_names) > 1)
-    return read_table(_table(cells, path, options, account), options)
+    return read_table(replace(_table(cells, path, options, account), stores_numbers=marked), options)
 
 
 def _check_archive(archive: ZipFile, name: str, max_bytes: int | None) -> None:
@@ -86,6 +89,22 @@ def _cells(book: Any, sheet: str) -> pl.DataFrame:
         return pl.when(rounded).then(number.cast(pl.String)).otherwise(plain).alias(name)
 
     return texts.select(map(exact, texts.columns))
+
+
+def _may_have_decimal_commas(cells: pl.DataFrame) -> bool:
+    return any(column.str.contains(",[0-9]").any() for column in cells)
+
+
+def _with_text_set_apart(cells: pl.DataFrame, book: Any, sheet: str) -> pl.DataFrame:
+    """Put a space after the text 2.125, to tell it from the number. Loaded as booleans, only text is null."""
+    stored = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+
+    def set_apart(name: str) -> pl.Expr:
+        text = pl.col(name)
+        alike = text.str.contains(".", literal=True) & text.cast(pl.Float64, strict=False).is_not_null()
+        return pl.when(alike & pl.lit(stored[name]).is_null()).then(text + " ").otherwise(text).alias(name)
+
+    return cells.select(map(set_apart, cells.columns))
 
 
 def _table(cells: pl.DataFrame, path: Path, options: ReadOptions, account: list[str]) -> Table:

@@ -121,8 +121,20 @@ def _count_notes(rows: list[Row], header: bool | None) -> int:
     comments = len(list(takewhile(lambda row: row.cells[0].startswith("#"), worded)))
     if comments and not (rows[comments - 1].reach == width and _look(rows[comments].cells[0]) != "text"):
         return comments
-    titles = takewhile(lambda row: row.reach == 1 < width and _look(row.cells[0]) == "text", worded)
-    return max(comments - 1, 0 if header is False else len(list(titles)))
+    lone = list(takewhile(lambda row: row.reach == 1 < width and _look(row.cells[0]) == "text", worded))
+    return max(comments - 1, 0 if header is False else _count_titles(lone, rows[len(lone) :], header))
+
+
+def _count_titles(lone: list[Row], below: list[Row], header: bool | None) -> int:
+    """How many of the rows of one cell are titles. Unless a header follows them, one that recurs is a symbol."""
+    if not lone or header or _names_keys(below[0]):
+        return len(lone)
+    symbols = {cell for row in below for cell in row.cells}
+    return len(list(takewhile(lambda row: row.cells[0] not in symbols, lone)))
+
+
+def _names_keys(row: Row) -> bool:
+    return any(name.fullmatch(cell) for name in (ID, LABEL) for cell in row.cells)
 
 
 def _names_values(row: Row, below: list[Row]) -> bool:
@@ -135,7 +147,7 @@ def _is_header(row: Row, below: list[Row]) -> bool | None:
     columns = ({_look(r.cells[at]) for r in below[:5] if at < len(r.cells)} - {"empty"} for at in range(len(looks)))
     differs = [bool(under - {look, "text"}) and look != "empty" for look, under in zip(looks, columns, strict=True)]
     figures = [cell for cell, look in zip(row.cells, looks, strict=True) if look == "numbers"]
-    if any(name.fullmatch(cell) for name in (ID, LABEL) for cell in row.cells) or (looks[0] == "text" and differs[0]):
+    if _names_keys(row) or (looks[0] == "text" and differs[0]):
         return True
     if looks[0] == "dates" and not differs[0]:
         return False

@@ -29,6 +29,8 @@ class Table:
         verbatim: The same table with every cell as it was written, where some have been turned into numbers.
         decimal: The decimal mark, if it is known.
         points_may_group: Whether the source is of a sort that writes a thousand as 1.000.
+        stores_numbers: Whether text that parses as it stands spells a stored number, to which no decimal mark applies.
+            Text that was typed, and would pass for such a number, then ends in a space.
         account: What has been done in reading it. Each step adds its phrases.
     """
 
@@ -42,6 +44,7 @@ class Table:
     verbatim: Callable[[], "Table"] | None = None
     decimal: Decimal | None = None
     points_may_group: bool = False
+    stores_numbers: bool = False
     account: list[str] = field(default_factory=list)
 
     @property
