@@ -120,13 +120,20 @@ def _columns(data: Sequences, notes: list[str]) -> list[pl.Series]:
     _note_attributes(data, notes)
     _note_kind(data, "columns", notes)
     cells, length = _padded(data), int(data.lengths.max())
-    return [*_axis(data), *(cells.slice(row * length, length).alias(id) for row, id in enumerate(data.ids))]
+    return _on_axis(data, [cells.slice(row * length, length).alias(id) for row, id in enumerate(data.ids)])
 
 
 def _channels(data: Sequences, notes: list[str]) -> list[pl.Series]:
     _note_attributes(data, notes)
     notes.append(f"the id is the file's name; read it with {option('layout', 'channels')}")
-    return [*_axis(data), *_values(data)]
+    return _on_axis(data, _values(data))
+
+
+def _on_axis(data: Sequences, columns: list[pl.Series]) -> list[pl.Series]:
+    """The columns after their times. Without times a gap is NaN, since a row of empty cells is read as no row."""
+    if data.times is None and data.alphabet is None:
+        return [cells.fill_null(np.nan) for cells in columns]
+    return [*_axis(data), *columns]
 
 
 def _note_attributes(data: Sequences, notes: list[str]) -> None:
