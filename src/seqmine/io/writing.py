@@ -38,7 +38,7 @@ def write_table(table: pl.DataFrame, file: BinaryIO, form: str, header: bool = T
     elif form == "arrow":
         table.write_ipc(file, compat_level=pl.CompatLevel.oldest())
     elif form == "xlsx":
-        _write_workbook(table, file)
+        _write_workbook(_flat(table), file)
     elif form == "jsonl":
         file.write(table.write_ndjson().encode())
     elif form == "json":
@@ -51,11 +51,8 @@ def write_table(table: pl.DataFrame, file: BinaryIO, form: str, header: bool = T
             for rows in [names] * header + parts:
                 task.step(1)
                 # Through a buffer, since Polars writes to a file's descriptor and would go around any compression.
-                rows.with_columns(_as_text(pl.col(pl.String))).write_csv(
-                    buffer := BytesIO(),
-                    include_header=False,
-                    separator="," if form == "csv" else "\t",
-                    datetime_format=_instants(rows),
+                _flat(rows).with_columns(_as_text(pl.col(pl.String)), *_instants()).write_csv(
+                    buffer := BytesIO(), include_header=False, separator="," if form == "csv" else "\t"
                 )
                 file.write(buffer.getbuffer())
 
@@ -76,19 +73,27 @@ def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
         sheet.freeze_panes(1, 0)
         for number, column in enumerate(table.iter_columns()):
             task.step(1)
-            write, style = sheet.write_number if column.dtype.is_numeric() else sheet.write_string, None
+            write, style = sheet.write_number, None
             if column.dtype == pl.Boolean:
                 write = sheet.write_boolean
             elif _is_excel_time(column):
                 shown = "yyyy-mm-dd" + " hh:mm:ss" * (column.dtype != pl.Date)
                 write, style = sheet.write_datetime, book.add_format({"num_format": shown})
-            elif not column.dtype.is_numeric():
+            elif not column.dtype.is_numeric() or _is_too_long(column):
+                write = sheet.write_string
                 column = column.dt.to_string("iso:strict") if column.dtype.is_temporal() else column.cast(pl.String)
             sheet.set_column(number, number, 20 if style else min(max(len(column.name) + 3, 12), 40))
             sheet.write_string(0, number, column.name, bold)
             for row, value in enumerate(column.to_list(), start=1):
-                if value is not None:
+                if value != value:
+                    sheet.write_string(row, number, "NaN")
+                elif value is not None:
                     write(row, number, value, style)
+
+
+def _is_too_long(column: pl.Series) -> bool:
+    """Excel keeps 15 digits of a number. Whole numbers with more go as text."""
+    return column.dtype.is_integer() and bool((column.cast(pl.Float64).abs() >= 1e15).any())
 
 
 def _is_excel_time(column: pl.Series) -> bool:
@@ -105,6 +110,20 @@ def _as_text(cells: pl.Expr) -> pl.Expr:
     return pl.when(runs).then(cells.str.replace("^", "'")).otherwise(cells)
 
 
-def _instants(table: pl.DataFrame) -> str:
-    zoned = any(isinstance(dtype, pl.Datetime) and dtype.time_zone for dtype in table.dtypes)
-    return "%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if zoned else "")
+def _instants() -> list[pl.Expr]:
+    """Instants as text, with an offset in the columns that have a zone."""
+    form = "%Y-%m-%dT%H:%M:%S%.f"
+    naive, zoned = pl.selectors.datetime(time_zone=None), pl.selectors.datetime(time_zone="*")
+    return [naive.dt.to_string(form), zoned.dt.to_string(form + "%:z")]
+
+
+def _flat(table: pl.DataFrame) -> pl.DataFrame:
+    """The table with its lists and records as JSON, for the formats whose cells hold one value."""
+    if not any(dtype.is_nested() for dtype in table.dtypes):
+        return table
+    return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else column for column in table])
+
+
+def _as_json(column: pl.Series) -> pl.Series:
+    records = column.alias("").to_frame().to_struct(column.name).struct.json_encode()
+    return records.str.strip_prefix('{"":').str.strip_suffix("}").set(column.is_null(), None)
