@@ -94,12 +94,14 @@ def _counts_rows(survey: Survey, column: int) -> bool:
 def _owners(survey: Survey, taken: list[int]) -> list[int]:
     """The columns whose values come back, and whose names say best that they are ids."""
     coded = [column for column in survey.named(OWNER) + survey.named(KEY) if _is_code(survey, column)]
-    named = [column for column in survey.names() if column or column in survey.named(OWNER)]
+    named = [column for column in survey.names() if column != survey.first or column in survey.named(OWNER)]
     for rank, columns in enumerate((survey.named(CASE), survey.named(ID), named + coded, survey.names())):
         able = sorted({*survey.holding("text", *NUMERIC, among=columns)} - {*taken})
         able = [c for c in able if not survey.is_distinct(c) and (rank == 0 or not survey.is_constant(c))]
         # A first column of text is only a guess, which needs something else in the table to read.
-        if able and (rank < 3 or {*survey.unreserved(taken)} - {0} or taken[1:] or survey.named(ITEM, taken)):
+        if able and (
+            rank < 3 or {*survey.unreserved(taken)} - {survey.first} or taken[1:] or survey.named(ITEM, taken)
+        ):
             return able
     return []
 
@@ -107,7 +109,8 @@ def _owners(survey: Survey, taken: list[int]) -> list[int]:
 def _first(survey: Survey) -> list[int]:
     """A first column of codes before the events, which can hardly be anything but their ids."""
     events = survey.named(ITEM) or (not survey.table.headed and survey.holding("text"))
-    return [0] if events and 0 in survey.unreserved([]) and _is_code(survey, 0) else []
+    first = survey.first
+    return [first] if events and first in survey.unreserved([]) and _is_code(survey, first) else []
 
 
 def _is_code(survey: Survey, column: int) -> bool:

@@ -50,11 +50,11 @@ def _layout(survey: Survey, time: list[int]) -> Layout:
         return "rows"
     owners = [column for column in survey.named(ID) + survey.names() if column not in time]
     ids = [column for column in owners[:1] if survey.is_distinct(column)]
-    if time and ids == [0] and not given["time"] and len(survey.measurements(time)) > 1 < table.height:
+    if time and ids == [survey.first] and not given["time"] and len(survey.measurements(time)) > 1 < table.height:
         raise _unclear(table, f"{table.listing(ids)} could give ids, or {table.listing(time)} times")
     if time or len(table.columns) == 1:
         return "columns"
-    if ids or 0 in survey.named(LABEL) or (table.height == 1 and not table.headed):
+    if ids or survey.first in survey.named(LABEL) or (table.height == 1 and not table.headed):
         # Sequences of one number each are of no use, so that is a series with names beside it.
         return "rows" if len(survey.picked or _run(survey, ids + survey.named(LABEL))) > 1 else "columns"
     if table.headed:
@@ -66,7 +66,7 @@ def _layout(survey: Survey, time: list[int]) -> Layout:
 def _by_row(survey: Survey, lists: list[int]) -> Roles:
     table, given = survey.table, survey.given
     label = (given["label"] or survey.named(LABEL))[:1]
-    likely = [*survey.names(), *survey.named(OWNER), *survey.holding("dates", among={0} & {*survey.free})]
+    likely = [*survey.names(), *survey.named(OWNER), *survey.holding("dates", among={survey.first} & {*survey.free})]
     likely = [column for column in likely + survey.index if column not in label + lists]
     id = given["id"] or (survey.named(ID, survey.others(lists)) or list(filter(survey.is_distinct, likely)))[:1]
     if id and survey.count(id) < table.height:

@@ -58,6 +58,8 @@ class Survey:
         self._named: dict[re.Pattern[str], list[int]] = {}
         # Only an unnamed column that comes first, under a header, can be an index.
         self.index = [c for c in self.named(INDEX) if table.titles[c] or (c == 0 and any(table.titles))][:1]
+        # The rules about the first column look past an index that numbers the rows.
+        self.first = int(self.index == [0] and self.contents[0] == "numbers" and len(table.columns) > 1)
 
     def named(self, pattern: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
         if among is not None:
@@ -89,16 +91,16 @@ class Survey:
             named += self.holding("text", among=free)
         if restarts:
             return (clocks or named or self.holding(*NUMERIC, among=self.named(ORDER, free)))[:1]
-        possible = self.holding(*NUMERIC, among=self.named(MAYBE_TIME) + self.index)
+        possible = self.holding(*NUMERIC, among=self.named(MAYBE_TIME) + ([] if self._has_own_rows() else self.index))
         return (clocks or named or [column for column in possible if self._is_steady(column)])[:1]
 
     def names(self) -> list[int]:
         """The columns of text that say whose each row is: those with such a name, and the first."""
-        first, *rest = self.table.columns
+        first, *rest = self.table.columns[self.first :]
         # Symbols turn up again further along the rows, and ids do not.
-        symbols = self.contents[:2] == ["text", "text"] and first.dtype == rest[0].dtype == pl.String
+        symbols = self.contents[self.first :][:2] == ["text", "text"] and first.dtype == rest[0].dtype == pl.String
         symbols = symbols and first.head(_GLANCE).drop_nulls().is_in(rest[0].head(_GLANCE).implode()).any()
-        named = self.named(OWNER) + ([0] if rest and 0 in self.free and not symbols else [])
+        named = self.named(OWNER) + ([self.first] if rest and self.first in self.free and not symbols else [])
         return [column for column in self.holding("text", "mixed", among=named) if column not in self.named(LABEL)]
 
     def unreserved(self, time: list[int]) -> list[int]:
@@ -127,6 +129,13 @@ class Survey:
 
     def is_constant(self, column: int) -> bool:
         return all(self.count([column], rows) == 1 for rows in (_GLANCE, None))
+
+    def _has_own_rows(self) -> bool:
+        """Whether the columns after an index make each row a thing of its own, so that the index is left over."""
+        if not self.first:
+            return False
+        ids = (self.named(ID) + self.names())[:1]
+        return bool(self.holding("lists")) or self.first in self.named(LABEL) or any(map(self.is_distinct, ids))
 
     def _is_steady(self, column: int) -> bool:
         """Whether numbers move one way, as times do, and are more than a count of the rows."""
