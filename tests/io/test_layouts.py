@@ -63,9 +63,9 @@ def test_a_temperature_is_not_a_time(read_written):
     assert (data.ids, data.times) == (("T", "P"), None)
 
 
-def test_offsets_are_stored_in_utc(read_written):
+def test_offsets_tell_repeated_clock_times_apart(read_written):
     times = read_written("time,x\n2020-10-25 02:30+02:00,1\n2020-10-25 02:30+01:00,2\n").times
-    assert (times.zone, [time.hour for time in times.values.tolist()]) == ("UTC", [0, 1])
+    assert (times.zone, [time.hour for time in times.values.tolist()]) == ("CET", [0, 1])
 
 
 def test_clock_change_keeps_every_reading_in_file_order(read_written):
