@@ -1,6 +1,9 @@
+from datetime import datetime
+
 import pandas as pd
 import pytest
 
+from seqmine.errors import InputError
 from seqmine.io.reading import read
 
 T1, T2, T3, T4 = (f"2024-01-01 10:0{minute}" for minute in range(4))
@@ -36,3 +39,40 @@ def test_sliced_frame_keeps_its_series_apart():
     frame = pd.DataFrame({"machine": [*"ababab"], "time": [1, 1, 2, 2, 3, 3], "temp": [1.5, 2, 3, 4, 5, 6]})
     data = read(frame[1:])
     assert (data.ids, data.values[:, 0].tolist()) == (("b", "a"), [2, 4, 6, 3, 5])
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("user_id,timestamp,date,event|u,1704103260,2024-01-01,B|u,1704103200,2024-01-01,A", datetime(2024, 1, 1, 10)),
+        ("id,event,timestamp,due_date|1,A,1704103200,2024-03-01|1,B,1704103260,2024-02-01", datetime(2024, 1, 1, 10)),
+        ("id,event,timestamp,due_date|1,A,5,2024-03-01|1,B,6,2024-02-01", 5),
+        (f"id,event,created_at,due_at|1,A,{T1},{T3}:00|1,B,{T2},{T4}:00", datetime(2024, 1, 1, 10)),
+        ("id,date,hour,event|1,2024-01-01,11,B|1,2024-01-01,9,A", datetime(2024, 1, 1, 9)),
+        ("id,date,hour,minute,event|1,2024-01-01,9,30,B|1,2024-01-01,9,5,A", datetime(2024, 1, 1, 9, 5)),
+    ],
+)
+def test_time_beside_a_column_of_dates(read_written, by_id, text, first):
+    data = read_written(lines(text))
+    assert (list(by_id(data).values()), data.times.values[0].item()) == ([["A", "B"]], first)
+
+
+@pytest.mark.parametrize("hours", [[11, 9], ["11:00", "09:00"]])
+def test_hours_beside_dates_held_as_midnights(hours):
+    data = read(pd.DataFrame({"id": 1, "date": pd.to_datetime(["2024-01-01"] * 2), "hour": hours, "x": [2, 1]}))
+    assert data.times.values.tolist() == [datetime(2024, 1, 1, 9), datetime(2024, 1, 1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "time"),
+    [
+        (f"id,event,created_at,due_at|1,A,{T1},{T4}:00|1,B,{T2},{T3}:00", "created_at.*due_at", "created_at"),
+        (f"made,due,x|{T1},{T4},1|{T2},{T3},2", "made.*due", "made"),
+        ("id,date,timestamp,event|1,2024-01-01,50,A|1,2024-01-02,7,B", "date.*timestamp", "date"),
+        ("id,date,hour,event|1,2024-01-01,23,A|1,2024-01-01,24,B", "hour.* from 0 to 23", "date"),
+    ],
+)
+def test_unclear_times_are_refused(read_written, text, message, time):
+    with pytest.raises(InputError, match=f"{message}.*time="):
+        read_written(lines(text))
+    assert read_written(lines(text), time=time).times.dated

@@ -14,6 +14,9 @@ TIME = re.compile(
 )
 """Names of times."""
 
+STAMP = re.compile(r".*(?:stamp|unix|date|event).*", re.I)
+"""Among the names of times, those that could not also name a duration or a part of a date."""
+
 MAYBE_TIME = re.compile(
     rf"(?:t|month|week|day|hour|minute|second|period|step|time[ _]?step|epoch|elapsed(?: time)?|sample){_UNIT}", re.I
 )

@@ -1,5 +1,6 @@
 """Sequences from a table, in each of its layouts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,46 @@ from seqmine.data.times import Times
 from seqmine.errors import InputError, counted, listing, option
 from seqmine.io.attributes import attributes_of
 from seqmine.io.axis import repeats, times_along, times_down
-from seqmine.io.cells import MISSING, numbers
+from seqmine.io.cells import MISSING, content_of, numbers
 from seqmine.io.lists import read_lists
 from seqmine.io.long import read_long
 from seqmine.io.options import ReadOptions
 from seqmine.io.roles import roles_of
 from seqmine.io.survey import Roles
-from seqmine.io.table import Table, evaluate, is_list, spelled, trimmed
+from seqmine.io.table import Table, evaluate, is_list, key, spelled, trimmed
 
 _PHRASES = {"columns": "a series per column", "channels": "a channel per column", "rows": "a sequence per row"}
 
 
 def read_table(table: Table, options: ReadOptions) -> Sequences:
     roles = roles_of(table, options)
+    if len(roles.time) > 1 and key(table.names[roles.time[0]]) != "year":
+        table = _with_day_and_clock(table, roles.time)
     if roles.layout == "long":
         return read_long(table, roles, options)
     if roles.layout == "rows" and is_list(table.columns[roles.values[0]]):
         return read_lists(table, roles, options)
     table.account.insert(0, _PHRASES[roles.layout])
     return (_by_row if roles.layout == "rows" else _by_column)(table, roles, options)
+
+
+def _with_day_and_clock(table: Table, time: list[int]) -> Table:
+    """The table with a bare date in the first of these columns, and the whole time of day in the second."""
+    (day, *parts), columns = time, list(table.columns)
+    if columns[day].dtype == pl.Datetime:
+        columns[day] = columns[day].dt.date()
+    if key(table.titles[parts[0]]) == "hour" and content_of(str(columns[parts[0]].drop_nulls()[0])) != "clocks":
+        fields = [table.text(column).str.strip_suffix(".0").str.zfill(2) for column in parts]
+        for column, cells, most in zip(parts, fields, (23, 59, 59), strict=False):
+            if len(odd := (~cells.cast(pl.Int64, strict=False).is_between(0, most).fill_null(False)).arg_true()):
+                raise InputError(
+                    f"{table.place(odd[0], column)} is not a whole number from 0 to {most}. "
+                    f"Correct it, or pass {option('time', table.names[day])} to use the dates alone."
+                )
+        columns[parts[0]] = pl.select(pl.concat_str([*fields, *[pl.lit("00")] * (len(parts) == 1)], separator=":"))[
+            :, 0
+        ]
+    return replace(table, columns=columns)
 
 
 def _by_column(table: Table, roles: Roles, options: ReadOptions) -> Sequences:

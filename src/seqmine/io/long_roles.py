@@ -43,6 +43,7 @@ def long_roles(survey: Survey) -> Roles:
     dates = [column for column in survey.holding("dates") if column not in survey.named(TIME)]
     fixed = [column for column in dates if groups.facts(table.columns[column]) is not None]
     time = survey.time(restarts=True, without=id + items + fixed)
+    survey.check_time(time, groups)
     label = given["label"] or [c for c in survey.named(LABEL)[:1] if groups.facts(table.columns[c]) is not None]
     values, symbols = _values(survey, groups, [column for column in items if column not in id], id + label, time)
     if id and not items and not (symbols and time) and survey.options.layout is None:

@@ -25,6 +25,7 @@ def roles_of(table: Table, options: ReadOptions) -> Roles:
         options.refuse("kind", because=because)
     if layout == "rows":
         return _by_row(survey, [])
+    survey.check_time(time)
     symbols = options.kind == "symbols"
     values = _some(survey, survey.picked or (survey.unreserved(time) if symbols else survey.measurements(time)))
     return Roles(layout, values, survey.others(values + time), symbols, time)

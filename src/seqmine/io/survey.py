@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -10,13 +11,15 @@ import polars as pl
 
 from seqmine.errors import InputError, option
 from seqmine.io.cells import Content, contents
+from seqmine.io.dates import parse_dates
 from seqmine.io.grouping import Groups
-from seqmine.io.headings import CALENDAR, ID, INDEX, LABEL, MAYBE_TIME, ORDER, OWNER, TIME
+from seqmine.io.headings import CALENDAR, ID, INDEX, LABEL, MAYBE_TIME, ORDER, OWNER, STAMP, TIME
 from seqmine.io.options import Layout, ReadOptions
 from seqmine.io.table import Table, evaluate, key
 
 NUMERIC: tuple[Content, ...] = ("numbers", "mixed")
 _GLANCE = 10_000
+_UNIX_1990 = 631_152_000
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,7 @@ class Survey:
             return self.given["time"]
         clocks, named = self.holding("clocks", among=free), self.named(TIME, free)
         if dates := self.holding("dates", among=free):
-            # Of a timestamp and its date, the timestamp is the longer.
-            column = max(dates, key=lambda c: (c in named + self.index, len(str(table.columns[c][0]))))
-            return [column] if ":" in str(table.columns[column][0]) else [column, *clocks[:1]]
+            return self._time_beside(dates, free, restarts)
         by_name = {key(table.titles[column]): column for column in free}
         parts = [by_name[part] for part in takewhile(by_name.__contains__, CALENDAR)]
         if len(parts) > 1:
@@ -93,6 +94,24 @@ class Survey:
             return (clocks or named or self.holding(*NUMERIC, among=self.named(ORDER, free)))[:1]
         possible = self.holding(*NUMERIC, among=self.named(MAYBE_TIME) + ([] if self._has_own_rows() else self.index))
         return (clocks or named or [column for column in possible if self._is_steady(column)])[:1]
+
+    def check_time(self, time: list[int], groups: Groups | None = None) -> None:
+        """Refuse a guess among columns that have as good a claim to be the time, and put rows in different orders."""
+        table, named = self.table, self.named(TIME)
+        if self.given["time"] or not self.holding("dates", among=time[:1]):
+            return
+        if time[0] in named + self.index:
+            exact = time[1:] or self._has_clock(time[0])
+            rivals = [] if exact else self.holding("numbers", among=self.named(STAMP, named))
+        else:
+            plain = [column for column in self.holding("numbers") if groups and key(table.titles[column]) == "time"]
+            rivals = self.holding("dates") + plain
+        for rival in rivals:
+            if rival != time[0] and self._disagree(time[0], rival, groups):
+                raise InputError(
+                    f"{table.name}: each of {table.listing(sorted([time[0], rival]))} could give the time, and they "
+                    f"put the rows in different orders. Pass one, as in {option('time', table.names[time[0]])}."
+                )
 
     def names(self) -> list[int]:
         """The columns of text that say whose each row is: those with such a name, and the first."""
@@ -130,6 +149,64 @@ class Survey:
     def is_constant(self, column: int) -> bool:
         return all(self.count([column], rows) == 1 for rows in (_GLANCE, None))
 
+    def _time_beside(self, dates: list[int], free: list[int], restarts: bool) -> list[int]:
+        """The columns that give the time, where some hold dates."""
+        table, named = self.table, self.named(TIME, free)
+
+        def claim(column: int) -> tuple[int, int]:
+            if column in named + self.index:
+                # Of a timestamp and its date, the timestamp is the longer.
+                return 2, len(str(table.columns[column][0]))
+            return not table.columns[column].has_nulls(), self._has_clock(column)
+
+        column = max(dates, key=claim)
+        timed = self._has_clock(column)
+        clocks = [] if timed else self.holding("clocks", among=free)[:1]
+        if column in named + self.index and (timed or clocks):
+            return [column, *clocks]
+        for stamp in self.holding("numbers", among=named):
+            unix = (self._as_numbers(stamp, 1)[0] or 0) >= _UNIX_1990
+            if unix or (column not in named + self.index and self.named(STAMP, [stamp])):
+                return [stamp]
+        if timed or clocks:
+            return [column, *clocks]
+        by_name = {key(table.titles[c]): c for c in self.holding("numbers", among=free)}
+        parts = [by_name[part] for part in takewhile(by_name.__contains__, CALENDAR[3:])]
+        return [column, *parts] if restarts and parts and not self.is_distinct(column) else [column]
+
+    def _has_clock(self, column: int) -> bool:
+        """Whether dates come with times of day. Spreadsheets and pandas hold a date as its midnight."""
+        cells = self.table.columns[column]
+        if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None:
+            return any((part != part.dt.truncate("1d")).any() for part in (cells.head(100), cells))
+        return ":" in str(cells[0])
+
+    def _as_numbers(self, column: int, rows: int | None = None) -> pl.Series:
+        number = pl.first().cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
+        return evaluate(self.table.columns[column][:rows], number.cast(pl.Float64, strict=False))
+
+    def _disagree(self, one: int, other: int, groups: Groups | None) -> bool:
+        """Whether a row comes before another of its sequence by one column, and after it by the other."""
+        owners = groups.owners if groups else np.zeros(self.table.height, np.uint8)
+        cells = {"one": self._sortable(one), "other": self._sortable(other)}
+        rows = pl.DataFrame({"owner": owners, **cells}).drop_nulls().sort("owner", "one", "other")
+        owner, then = rows["owner"], rows["other"]
+        return ((owner == owner.shift()) & (then < then.shift())).any()
+
+    def _sortable(self, column: int) -> pl.Series:
+        """A column of dates or numbers as what sorts in order of time, with null where that cannot be told."""
+        cells = self.table.columns[column]
+        if cells.dtype.is_temporal():
+            return cells
+        if self.contents[column] != "dates":
+            return self._as_numbers(column)
+        text = self.table.text(column)
+        written = text.drop_nulls().unique(maintain_order=True)
+        for date_format in dict.fromkeys([self.options.date_format, None]):
+            with suppress(InputError):
+                return text.replace_strict(written, parse_dates(written, date_format, str), default=None)
+        return pl.repeat(None, len(cells), dtype=pl.Int64, eager=True)
+
     def _has_own_rows(self) -> bool:
         """Whether the columns after an index make each row a thing of its own, so that the index is left over."""
         if not self.first:
@@ -139,8 +216,7 @@ class Survey:
 
     def _is_steady(self, column: int) -> bool:
         """Whether numbers move one way, as times do, and are more than a count of the rows."""
-        number = pl.first().str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        values = evaluate(self.table.spelled(column), number).to_numpy()
+        values = self._as_numbers(column).to_numpy()
         steps = np.diff(values)
         if column in self.index and values[0] in (0, 1) and (steps == 1).all():
             return False
