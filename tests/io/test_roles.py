@@ -76,3 +76,40 @@ def test_unclear_times_are_refused(read_written, text, message, time):
     with pytest.raises(InputError, match=f"{message}.*time="):
         read_written(lines(text))
     assert read_written(lines(text), time=time).times.dated
+
+
+@pytest.mark.parametrize(
+    ("header", "a", "b"),
+    [
+        ("timestamp,userid,event,note", "1", "2"),
+        ("timestamp,visitorid,event,itemid", "1", "2"),
+        ("timestamp,user,event,product_id", "ann", "bob"),
+        ("timestamp,user_id,event,product_id", "1", "2"),
+        ("timestamp,ip,event,size", "10.0.0.1", "10.0.0.2"),
+    ],
+)
+def test_events_belong_to_whoever_acts(read_written, by_id, header, a, b):
+    text = f"{header}|{T1},{a},A,1|{T2},{a},B,1|{T3},{b},A,2|{T4},{b},C,1"
+    assert by_id(read_written(lines(text))) == {a: ["A", "B"], b: ["A", "C"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "order,activity_id,activity,time|1,1,A,1|1,2,B,2|2,1,A,3|2,2,B,4",
+        "order,activity_id,activity,time|1,1,A,1|1,2,B,2|2,3,A,3|2,2,B,4",
+        "time,visitorid,event,itemid,transactionid|1,1,A,5,|2,1,B,6,9|3,2,A,5,|4,2,B,7,8",
+        "time,task_id,event|1,1,A|2,1,B|3,2,A|4,2,B",
+    ],
+)
+def test_ids_among_other_codes(read_written, by_id, text):
+    assert by_id(read_written(lines(text))) == {"1": ["A", "B"], "2": ["A", "B"]}
+
+
+def test_first_column_or_thing_is_refused(read_written):
+    with pytest.raises(InputError, match=r"team.*task_id.*id="):
+        read_written(lines("team,task_id,event,time|x,1,A,1|x,2,B,2|y,1,A,3|y,2,B,4"))
+
+
+def test_words_that_end_in_id_are_series(read_written):
+    assert read_written(lines("time,humid,paid|1,5,7|2,5,7|3,6,8")).ids == ("humid", "paid")

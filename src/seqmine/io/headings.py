@@ -38,17 +38,22 @@ INDEX = re.compile(r"|row[. _]?(?:names?|number|no)?|unnamed: 0|index|__index_le
 CASE = re.compile(r"id|sid|case|case:concept:name|(?:case|trace|seq|sequence|series|unique)[ _.:]?id", re.I)
 """Names that mean the id of a sequence and nothing else."""
 
-ID = re.compile(rf"(?i:{CASE.pattern}|.*[ _.:]id|name)|.*[a-z]I[Dd]")
-"""Names of ids."""
+_OWNERS = (
+    r"series|sequence|symbol|ticker|sensor|device|station|site|city|country|region|store|product|item|user|customer"
+    r"|client|member|person|participant|student|session|patient|subject|gene|variable|metric|visitor|ip"
+)
+_IDENTIFIED = (
+    rf"{_OWNERS}|account|order|transaction|invoice|ticket|visit|machine|player|employee|event|activity|task|page|movie"
+    r"|song|article"
+)
+
+ID = re.compile(rf"(?i:{CASE.pattern}|.*[ _.:]id|(?:{_IDENTIFIED})id|name)|.*[a-z]I[Dd]")
+"""Names of ids. Only a known word can run into its "id", since humid and paid end that way too."""
 
 KEY = re.compile(r".+[ _.](?:number|num|no|nr|key)", re.I)
 """Names of ids that could also name a count."""
 
-OWNER = re.compile(
-    r"series|sequence|symbol|ticker|sensor|device|station|site|city|country|region|store|product|item|user|customer"
-    r"|client|member|person|participant|student|session|patient|subject|gene|variable|metric",
-    re.I,
-)
+OWNER = re.compile(_OWNERS, re.I)
 """Names of the things that a reading belongs to."""
 
 ITEM = re.compile(r"concept:name|items?|(?:activity|event|action)(?:[ _.]?(?:name|type))?|events|activities", re.I)

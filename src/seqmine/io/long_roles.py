@@ -8,7 +8,7 @@ from seqmine.io.cells import content_of
 from seqmine.io.grouping import Groups, groups_of
 from seqmine.io.headings import CASE, ID, ITEM, KEY, LABEL, MAYBE_TIME, ORDER, OWNER, THING, TIME
 from seqmine.io.survey import NUMERIC, Roles, Survey
-from seqmine.io.table import evaluate
+from seqmine.io.table import evaluate, key
 
 _MOST_KEYS = 3
 
@@ -96,9 +96,23 @@ def _owners(survey: Survey, taken: list[int]) -> list[int]:
     """The columns whose values come back, and whose names say best that they are ids."""
     coded = [column for column in survey.named(OWNER) + survey.named(KEY) if _is_code(survey, column)]
     named = [column for column in survey.names() if column != survey.first or column in survey.named(OWNER)]
-    for rank, columns in enumerate((survey.named(CASE), survey.named(ID), named + coded, survey.names())):
+    events = survey.given["item"] or survey.named(ITEM, taken)
+    things = [column for column in survey.named(THING) if events and column in survey.named(ID) + named + coded]
+
+    def recurring(columns: list[int], *, constant: bool = False) -> list[int]:
         able = sorted({*survey.holding("text", *NUMERIC, among=columns)} - {*taken})
-        able = [c for c in able if not survey.is_distinct(c) and (rank == 0 or not survey.is_constant(c))]
+        able = [c for c in able if not survey.is_distinct(c) and (constant or not survey.is_constant(c))]
+        # An id that only some events have, such as that of a purchase, cannot own them all.
+        return [column for column in able if not survey.table.columns[column].has_nulls()] or able
+
+    last = recurring(things)
+    for rank, columns in enumerate((survey.named(CASE), survey.named(ID), named + coded, survey.names())):
+        able = recurring([column for column in columns if column not in things], constant=rank == 0)
+        if rank == 3 and last:
+            # What events are about has as good a claim as a first column, unless it is only their code.
+            titles = tuple(key(survey.table.titles[column]) for column in events)
+            rivals = [column for column in last if not key(survey.table.titles[column]).startswith(titles)]
+            return sorted({*(able or _first(survey)), *rivals} - {*taken}) or last
         # A first column of text is only a guess, which needs something else in the table to read.
         if able and (
             rank < 3 or {*survey.unreserved(taken)} - {survey.first} or taken[1:] or survey.named(ITEM, taken)
