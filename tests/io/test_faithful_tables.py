@@ -87,3 +87,11 @@ def test_nested_cells_are_json(tmp_path, form):
     save_table(table, path := tmp_path / f"t.{form}", form)
     rows = (pl.read_csv if form == "csv" else sheet)(path).rows()
     assert rows == [("a", '{"k":1}', '["é","y"]'), ("b", None, "[]")]
+
+
+def test_attributes_of_events_are_kept_as_written(tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "case_id,activity,account,version\n"
+        "1,A,1234567890123456789,1.10\n1,B,1234567890123456789,1.10\n2,A,1234567890123456788,1.1\n"
+    )
+    assert sm.read(path).attributes.rows() == [(1234567890123456789, "1.10"), (1234567890123456788, "1.1")]

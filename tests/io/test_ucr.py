@@ -77,3 +77,8 @@ def test_public_files_match_numpy(real_data):
         data, grid = sm.read(path), np.loadtxt(path)
         assert np.array_equal(list(data), grid[:, 1:])
         assert data.attributes["label"].to_list() == [str(int(label)) for label in grid[:, 0]]
+
+
+def test_a_label_may_be_spelled_like_a_gap(read_written):
+    data = read_written("null\t1\t2\n1\t3\t4\n", "t", input_format="ucr")
+    assert data.attributes["label"].to_list() == ["null", "1"]

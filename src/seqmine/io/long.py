@@ -12,7 +12,7 @@ from seqmine.data.ragged import Integers, offsets_of, ranges
 from seqmine.data.sequences import Sequences
 from seqmine.data.times import Times
 from seqmine.errors import InputError, counted, option
-from seqmine.io.attributes import attributes_of
+from seqmine.io.attributes import as_written, attributes_of
 from seqmine.io.axis import ticks, times_in
 from seqmine.io.cells import numbers
 from seqmine.io.grouping import Groups, items_of
@@ -107,6 +107,7 @@ def _attributes(table: Table, roles: Roles, groups: Groups) -> pl.DataFrame | No
     """The columns that are constant within each sequence, as are the parts of an id that has several."""
     parts = roles.id * (len(roles.id) > 1)
     facts = {column: groups.facts(table.columns[column]) for column in roles.label + parts + roles.others}
+    facts |= {column: groups.facts(as_written(table, column)) for column, cells in facts.items() if cells is not None}
     kept = {column: cells for column, cells in facts.items() if cells is not None and cells.count()}
     if any(facts[column] is None for column in roles.label):
         raise InputError(

@@ -18,7 +18,7 @@ from seqmine.io.delimited import parse_table
 from seqmine.io.layouts import read_table
 from seqmine.io.options import ReadOptions
 from seqmine.io.spelling import attribute, spelled, write_lines
-from seqmine.io.table import Table
+from seqmine.io.table import Table, trimmed
 
 _NUMBER = r"^[-+\u2212]?(?:0|[1-9][0-9]*)(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
 
@@ -63,7 +63,7 @@ def _labelled_rows(table: Table) -> Sequences:
 
 def _labels(table: Table) -> pl.Series:
     """The first column as text. Editions of the archive write one class as 1 or as 1.0000000e+00."""
-    labels = table.text(0)
+    labels = trimmed(table.written(0))
     if labels.str.contains(_NUMBER).all():
         labels = pl.Series(numbers(table, [0])[:, 0], nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
     if labels.has_nulls():
