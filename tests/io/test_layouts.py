@@ -184,3 +184,8 @@ def test_public_careers(real_data, columns):
     assert (len(data), data.common_length, len(data.alphabet)) == (712, 72, 6)
     assert data["1"][1:3] == ["training", "employment"]
     assert data.attributes.row(0)[:2] == (0.33, "no")
+
+
+def test_the_account_says_when_column_names_are_not_kept(read_written):
+    data = read_written("company,jan,feb,mar\nA,1,2,3\nB,4,5,6\n")
+    assert 'positions in place of the column names "jan" to "mar"' in data.source.account

@@ -11,7 +11,7 @@ from seqmine.data.building import from_codes, from_numbers
 from seqmine.data.ragged import Integers, offsets_of
 from seqmine.data.sequences import Sequences
 from seqmine.data.times import Times
-from seqmine.errors import InputError, counted, listing, option
+from seqmine.errors import InputError, counted, listing, option, quote
 from seqmine.io.attributes import attributes_of
 from seqmine.io.axis import repeats, times_along, times_down
 from seqmine.io.cells import MISSING, content_of, numbers
@@ -98,6 +98,9 @@ def _by_row(table: Table, roles: Roles, options: ReadOptions) -> Sequences:
     names = table.ids(roles.id) if roles.id else None
     parts = {"names": names, "attributes": attributes_of(table, roles.label, roles.others)}
     times, order = times_along(table, roles.values, options.date_format)
+    first, last = (table.titles[roles.values[at]] for at in (0, -1))
+    if times is None and first and first not in ("value_0", "item_0") and len(roles.values) > 1:
+        table.account.append(f"positions in place of the column names {quote(first)} to {quote(last)}")
     if roles.symbols:
         return _symbols(table, roles.values, order, True, parts | {"times": times})
     columns = roles.values if order is None else [roles.values[at] for at in order]
