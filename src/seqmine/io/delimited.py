@@ -51,8 +51,11 @@ def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
 
     account = outline.account("line") + ["decimal commas"] * (decimal == ",")
     frame = _without_spare_columns(frame, titles, body, account)
-    # Among parsed numbers, a gap that is spelled out looks like an empty cell.
-    written = (lambda: body.parse(width, [], gap)[:, : frame.width]) if floats and gap.encode() in content else None
+
+    def written() -> pl.DataFrame:
+        """Among parsed numbers, a gap that is spelled out looks like an empty cell."""
+        return body.parse(width, [], gap)[:, : frame.width] if floats and gap.encode() in content else frame
+
     frame, kept = without_blank_rows(frame, account, "line", written)
     return Table(
         name=name,
