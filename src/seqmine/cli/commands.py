@@ -1,7 +1,6 @@
 """A command from a verb: its own options, the measures' fields, the options of `read`, and those for output."""
 
 import inspect
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_origin, get_type_hints
@@ -9,7 +8,7 @@ from typing import Annotated, Any, get_origin, get_type_hints
 from cyclopts import App, Group, Parameter
 
 from seqmine.cli import output
-from seqmine.errors import InputError, option, printable, quote
+from seqmine.errors import InputError, option, quote
 from seqmine.files import exists, expanded
 from seqmine.io.reading import read
 from seqmine.io.store import is_store
@@ -155,7 +154,7 @@ def _open(source: str, reading: dict[str, Any], verify: bool, tell: bool) -> Any
 
 
 def _tell(data: Any) -> None:
-    sys.stderr.write(printable(account_of(data)) + "\n")
+    output.tell(account_of(data))
 
 
 def _measure(name: str | None, fields: dict[str, Any]) -> Any:

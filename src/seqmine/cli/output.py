@@ -49,16 +49,16 @@ def for_result(
 
     def write(result: Result) -> None:
         rows = result.named_table(table) if table else None
-        _tell(result.summary)
+        tell(result.summary)
         if plot is not None:
             from seqmine.results.report import figure_page
 
             with write_whole(plot) as file:
                 file.write(figure_page(result.plot()).encode())
-            _tell(f"Wrote {plot}")
+            tell(f"Wrote {plot}")
         if out is not None:
             result.save(out, table)
-            _tell(f"Wrote {out}")
+            tell(f"Wrote {out}")
         if (out or written) and format is None:
             return
         if rows is None and (format == "table" or (format is None and sys.stdout.isatty())) and (text := result.text):
@@ -109,7 +109,7 @@ def for_saving(inputs: list[Path], written: None, *, out: str) -> Callable[[Any]
 
     def write(made: Any) -> None:
         made.save(out)
-        _tell(f"Wrote {out}: {repr(made).strip('<>')}")
+        tell(f"Wrote {out}: {repr(made).strip('<>')}")
 
     return write
 
@@ -131,7 +131,7 @@ def _same(path: Path, other: Path) -> bool:
         return False
 
 
-def _tell(line: str) -> None:
+def tell(line: str) -> None:
     sys.stderr.write(printable(line) + "\n")
 
 

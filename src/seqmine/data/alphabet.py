@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,12 @@ class Alphabet:
     def letters(self) -> bool:
         """Whether every symbol is one character, so that a sequence can be written without separators."""
         return all(len(symbol) == 1 for symbol in self.symbols)
+
+    def column(self) -> "pl.Series":
+        """The symbols in order of code, for a table."""
+        import polars as pl
+
+        return pl.Series(values=self.symbols, dtype=pl.String)
 
     def encode(self, symbols: Sequence[str]) -> NDArray[np.integer[Any]]:
         return np.fromiter(map(self.codes.__getitem__, symbols), self.dtype, len(symbols))

@@ -54,9 +54,7 @@ class Periods:
 
     def numbers(self, times: Times) -> Integers:
         """The period that each time falls in. The calendar is that of the times' own zone."""
-        values = (
-            times.column().dt.replace_time_zone(None).to_numpy() if self.zone and self.unit != "us" else times.values
-        )
+        values = times.values if self.unit == "us" else times.local()
         return (values.astype(f"M8[{self.unit}]").astype(np.int64) - self.origin) // self.size
 
     def starts(self, numbers: Integers) -> Times:

@@ -31,6 +31,11 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def positions_in(lengths: Integers) -> Integers:
+    """The position of each element within its part."""
+    return ranges(np.zeros_like(lengths), lengths)
+
+
 def parts_at(values: NDArray[Any], offsets: Integers, which: Integers) -> tuple[NDArray[Any], Integers]:
     """Some of the parts of a ragged array, as values and offsets."""
     sizes = offsets[which + 1] - offsets[which]

@@ -21,7 +21,7 @@ def texts(data: Sequences, starts: Integers, lengths: Integers) -> pl.Series:
 def element_texts(data: Sequences, elements: Integers) -> pl.Series:
     """Each symbol or itemset at some flat positions."""
     assert data.alphabet is not None
-    symbols = pl.Series(values=data.alphabet.symbols, dtype=pl.String)
+    symbols = data.alphabet.column()
     if data.item_offsets is None:
         return symbols[data.values[elements].astype(np.int64)]
     items, offsets = parts_at(data.values, data.item_offsets, elements)

@@ -35,3 +35,7 @@ class Times:
 
         column = pl.Series(self.values[where])
         return column.dt.replace_time_zone("UTC").dt.convert_time_zone(self.zone) if self.zone else column
+
+    def local(self) -> NDArray[Any]:
+        """The times as the clock in their zone shows them."""
+        return self.column().dt.replace_time_zone(None).to_numpy() if self.zone else self.values

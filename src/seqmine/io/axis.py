@@ -17,7 +17,7 @@ from seqmine.io.outline import steady_numbers
 from seqmine.io.table import Table, evaluate, key
 
 _EPOCH = "1970-01-01 "
-_FROM_1990, _UNTIL_2040 = 631_152_000e6, 2_208_988_800e6
+UNIX_1990, _UNIX_2040 = 631_152_000, 2_208_988_800
 _INSTANT = re.compile(r"(?:.*(?:time|stamp|date|epoch)|ts|.*_at)(?:[ _(\[]+(?:s|sec|seconds|ms|utc)[)\]]?)?", re.I)
 
 
@@ -148,7 +148,7 @@ def _plain(table: Table, column: int) -> NDArray[Any]:
 def _maybe_unix(values: NDArray[Any], table: Table, column: int) -> Times:
     """Instants, if a column named for them has only seconds or only milliseconds that fall in 1990 to 2039."""
     for unit, size in (("seconds", 10**6), ("milliseconds", 10**3)) if _INSTANT.fullmatch(table.titles[column]) else ():
-        if float(values.min()) * size >= _FROM_1990 and float(values.max()) * size < _UNTIL_2040:
+        if float(values.min()) * size >= UNIX_1990 * 1e6 and float(values.max()) * size < _UNIX_2040 * 1e6:
             table.account.append(f"{unit} since 1970")
             return Times(np.round(values * size).astype(np.int64).view("M8[us]"), True, "UTC")
     return Times(values, shared=True)

@@ -107,7 +107,7 @@ def _obstacle(data: Sequences, capacity: _Capacity) -> str | None:
     if data.width > 1 and not capacity.channels:
         return f"it has {data.width} channels, and that format only one"
     if data.alphabet is not None:
-        symbols, (pattern, allowed) = pl.Series(values=data.alphabet.symbols, dtype=pl.String), capacity.symbol
+        symbols, (pattern, allowed) = data.alphabet.column(), capacity.symbol
         if len(unfit := symbols.filter(~symbols.str.contains(f"^(?:{pattern})$"))):
             return f"it has the symbol {quote(unfit[0])}, and that format only {allowed}"
     if data.item_offsets is not None and (empty := np.flatnonzero(np.diff(data.item_offsets) == 0)).size:

@@ -11,6 +11,7 @@ from datetime import date, datetime
 import polars as pl
 
 from seqmine.errors import InputError, option, quote
+from seqmine.io.table import evaluate
 from seqmine.io.zones import in_written_zone
 
 Place = Callable[[int], str]
@@ -162,7 +163,7 @@ def _parse(cells: pl.Series, spelling: str) -> pl.Series:
     dtype = pl.Datetime("us", "UTC" if spelling.endswith((" UTC", " GMT")) else None) if timed else pl.Date()
     parsed = text.str.strptime(dtype, spelling.replace("%q", "Q%m"), strict=False, cache=False)
     try:
-        times = cells.to_frame().lazy().select(parsed).collect().to_series()
+        times = evaluate(cells, parsed)
     except pl.exceptions.PolarsError:
         raise InputError(
             f'{option("date_format", spelling)} is not a whole format. Write one such as "%d/%m/%Y %H:%M".'

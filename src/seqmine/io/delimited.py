@@ -41,7 +41,8 @@ def parse_table(path: Path, content: bytes, options: ReadOptions) -> Table:
         lines = first_lines(content)
     outline = outline_of(lines, separator, name, options.header)
     body = _Body(name, content, separator, outline.rows[0].start)
-    titles, samples = _titles(outline), _samples(outline, options)
+    titles = _titles(outline)
+    samples = _samples(outline, titles, options)
     decimal = options.decimal or _proven_mark(_chosen(samples, titles, options))
     points_may_group = separator in ";\t"
     points = decimal == "." or (decimal is None and not points_may_group)
@@ -159,10 +160,10 @@ def _titles(outline: Outline) -> list[str]:
     return ["", *titles] if short and len({row.cells[0] for row in outline.rows}) == len(outline.rows) else titles
 
 
-def _samples(outline: Outline, options: ReadOptions) -> dict[int, set[str]]:
+def _samples(outline: Outline, header: list[str], options: ReadOptions) -> dict[int, set[str]]:
     """The first cells of each column that may hold values."""
     columns = zip_longest(*(row.cells for row in outline.rows), fillvalue="")
-    titles = dict(enumerate(_titles(outline)))
+    titles = dict(enumerate(header))
     named = [str(name) for name in (options.id, options.item, options.label, options.time) if name is not None]
     return {
         at: set(cells)

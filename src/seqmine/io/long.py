@@ -107,7 +107,8 @@ def _attributes(table: Table, roles: Roles, groups: Groups) -> pl.DataFrame | No
     """The columns that are constant within each sequence, as are the parts of an id that has several."""
     parts = roles.id * (len(roles.id) > 1)
     facts = {column: groups.facts(table.columns[column]) for column in roles.label + parts + roles.others}
-    facts |= {column: groups.facts(as_written(table, column)) for column, cells in facts.items() if cells is not None}
+    parsed = [column for column, cells in facts.items() if cells is not None and cells.dtype.is_float()]
+    facts |= {column: groups.facts(as_written(table, column)) for column in parsed}
     kept = {column: cells for column, cells in facts.items() if cells is not None and cells.count()}
     if any(facts[column] is None for column in roles.label):
         raise InputError(

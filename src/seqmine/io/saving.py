@@ -3,14 +3,13 @@
 import gzip
 import os
 from contextlib import nullcontext
-from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, option, printable
 from seqmine.files import expanded, write_whole
-from seqmine.io.formats import FORMATS
+from seqmine.io.formats import FORMATS, Format, module_of
 from seqmine.io.options import Layout
 
 Written = Literal[
@@ -61,7 +60,7 @@ def save_sequences(
         packed: Any = gzip.GzipFile("", "wb", 6, raw, mtime=0) if name.endswith(".gz") else nullcontext(raw)
         with packed as file:
             if form in own:
-                import_module(f"seqmine.io.{own[form].module}").write(data, file, lost)
+                module_of(cast("Format", form)).write(data, file, lost)
                 notes += [f"{form} could not keep {', '.join(lost)}"] * bool(lost)
             else:
                 write_table(as_table(data, layout, notes), file, form)

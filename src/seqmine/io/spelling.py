@@ -12,7 +12,7 @@ from seqmine.data.sequences import Sequences
 def spelled(data: Sequences, channel: int = 0, gap: str = "NaN") -> pl.Series:
     """Each symbol or item, or each number of one channel in the fewest digits that give it back exactly."""
     if data.alphabet is not None:
-        return pl.Series(values=data.alphabet.symbols, dtype=pl.String).gather(data.values.astype(np.uint32))
+        return data.alphabet.column().gather(data.values.astype(np.uint32))
     numbers = pl.Series(data.values[:, channel].astype(np.float64), nan_to_null=True)
     return numbers.cast(pl.String).str.strip_suffix(".0").fill_null(gap)
 

@@ -88,7 +88,7 @@ def _times(words: Words, closing: NDArray[np.bool_], stamped: NDArray[np.bool_],
 def write(data: Sequences, file: BinaryIO, notes: list[str]) -> None:
     data = fitted(data, "spmf", notes)
     assert data.alphabet is not None
-    symbols = pl.Series(values=data.alphabet.symbols, dtype=pl.String)
+    symbols = data.alphabet.column()
     if symbols.str.contains(_PLAIN).all():
         numbers = symbols.cast(pl.Int64)
     else:

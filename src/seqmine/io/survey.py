@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from seqmine.errors import InputError, option
+from seqmine.io.axis import UNIX_1990
 from seqmine.io.cells import Content, contents
 from seqmine.io.dates import parse_dates
 from seqmine.io.grouping import Groups
@@ -19,7 +20,6 @@ from seqmine.io.table import Table, evaluate, key
 
 NUMERIC: tuple[Content, ...] = ("numbers", "mixed")
 _GLANCE = 10_000
-_UNIX_1990 = 631_152_000
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ class Survey:
         if column in named + self.index and (timed or clocks):
             return [column, *clocks]
         for stamp in self.holding("numbers", among=named):
-            unix = (self._as_numbers(stamp, 1)[0] or 0) >= _UNIX_1990
+            unix = (self._as_numbers(stamp, 1)[0] or 0) >= UNIX_1990
             if unix or (column not in named + self.index and self.named(STAMP, [stamp])):
                 return [stamp]
         if timed or clocks:

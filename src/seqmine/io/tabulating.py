@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from seqmine.data.ragged import ranges
+from seqmine.data.ragged import positions_in
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, listing, option
 from seqmine.io.cells import content_of
@@ -68,7 +68,7 @@ def _obstacle(data: Sequences, layout: Layout) -> str | None:
     if data.times is None:
         return None
     axis = data.times.values[_longest(data)]
-    if not data.times.shared and (data.times.values != axis[_positions(data)]).any():
+    if not data.times.shared and (data.times.values != axis[positions_in(data.lengths)]).any():
         return "the sequences have different times"
     return "a time is repeated" if layout == "rows" and (axis[1:] == axis[:-1]).any() else None
 
@@ -159,7 +159,7 @@ def _values(data: Sequences) -> list[pl.Series]:
 def _cells(data: Sequences, values: NDArray[Any]) -> pl.Series:
     if data.alphabet is None:
         return pl.Series(values.reshape(-1), nan_to_null=True)
-    return pl.Series(values=data.alphabet.symbols, dtype=pl.String)[values.astype(np.int64)]
+    return data.alphabet.column()[values.astype(np.int64)]
 
 
 def _padded(data: Sequences) -> pl.Series:
@@ -180,7 +180,3 @@ def _longest(data: Sequences) -> slice:
     """Where the times of the longest sequence are."""
     row = int(data.lengths.argmax())
     return slice(data.lengths[row]) if data.times and data.times.shared else slice(*data.offsets[row : row + 2])
-
-
-def _positions(data: Sequences) -> NDArray[Any]:
-    return ranges(np.zeros(len(data), np.int64), data.lengths)

@@ -189,7 +189,7 @@ def _typed(text: pl.Series, types: set[str]) -> pl.Series:
 def write(data: Sequences, file: BinaryIO, notes: list[str]) -> None:
     data = fitted(data, "xes", notes)
     assert data.alphabet is not None
-    events = _elements(_NAME, pl.Series(values=data.alphabet.symbols, dtype=pl.String))[data.values.astype(np.uint32)]
+    events = _elements(_NAME, data.alphabet.column())[data.values.astype(np.uint32)]
     if (times := element_times(data)) is not None:
         events += _elements(_TIME, times)
     traces = "  <trace>\n    " + _elements(_NAME, data.id_column(np.arange(len(data))))

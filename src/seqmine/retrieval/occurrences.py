@@ -10,7 +10,7 @@ import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.sorting import order_by
-from seqmine.data.ragged import Integers, part_of, ranges
+from seqmine.data.ragged import Integers, part_of, positions_in
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.data.spans import Spans, part
 from seqmine.measures.comparer import Comparer, Occurrences
@@ -109,7 +109,7 @@ def _pieces(data: Sequences, longest: int) -> Spans:
     size = max(min(_PIECE, int(data.offsets[-1]) // 32), 4 * longest)
     counts = -(-data.lengths // size)
     rows = np.arange(len(data)).repeat(counts)
-    own = data.offsets[rows] + ranges(np.zeros_like(counts), counts) * size
+    own = data.offsets[rows] + positions_in(counts) * size
     starts = np.maximum(own - longest, data.offsets[rows])
     lengths = np.minimum(own + size, data.offsets[rows + 1]) - starts
     return part(Spans(data.values, 1, starts, lengths, frozen(own)), np.argsort(-lengths, kind="stable"))

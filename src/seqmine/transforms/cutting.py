@@ -8,7 +8,7 @@ import polars as pl
 
 from seqmine.compute.memory import check_fits
 from seqmine.data.periods import Periods
-from seqmine.data.ragged import Integers, offsets_of, part_of, ranges
+from seqmine.data.ragged import Integers, offsets_of, part_of, positions_in, ranges
 from seqmine.data.sequences import Sequences
 from seqmine.errors import option
 
@@ -35,7 +35,7 @@ def into_windows(data: Sequences, length: int, step: int) -> Sequences:
     check_fits(
         int(counts.sum()) * length * (data.width + 4), f"Raise {option('step')}, or use find, which copies no windows."
     )
-    positions = ranges(np.zeros_like(counts), counts) * step
+    positions = positions_in(counts) * step
     starts = data.offsets[:-1].repeat(counts) + positions
     return _pieces(data, starts, starts + length, pl.Series(positions))
 

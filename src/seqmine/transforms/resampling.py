@@ -8,7 +8,7 @@ import numpy as np
 from seqmine.compute.memory import check_fits
 from seqmine.data.events import grouped
 from seqmine.data.periods import Periods
-from seqmine.data.ragged import Floats, Integers, offsets_of, part_of, ranges
+from seqmine.data.ragged import Floats, Integers, offsets_of, part_of, positions_in, ranges
 from seqmine.data.sequences import Sequences
 from seqmine.data.times import Times
 
@@ -17,10 +17,7 @@ Summary = Literal["mean", "median", "sum", "min", "max", "first", "last"]
 
 def in_bins(data: Sequences, every: Periods | int, how: Summary) -> Sequences:
     """One element for each period, or each so many points. Numbers get a gap where a period has none."""
-    if isinstance(every, int):
-        numbers = ranges(np.zeros_like(data.lengths), data.lengths) // every
-    else:
-        numbers = every.numbers(data.flat_times())
+    numbers = positions_in(data.lengths) // every if isinstance(every, int) else every.numbers(data.flat_times())
     if data.kind != "numbers":
         return _as_itemsets(data, numbers, every)
     firsts = numbers[data.offsets[:-1]]

@@ -1,7 +1,7 @@
 """`convert`: data in another form, prepared on the way."""
 
 import os
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from seqmine.errors import InputError, option, printable, spelled_as
 from seqmine.io.options import Layout
@@ -9,6 +9,7 @@ from seqmine.io.reading import Data
 from seqmine.io.saving import Written, save_sequences
 from seqmine.results.result import Result
 from seqmine.signatures import Count
+from seqmine.transforms.normalizing import Normalize
 from seqmine.transforms.resampling import Summary
 from seqmine.transforms.symbolizing import Method
 from seqmine.verbs import preparing
@@ -37,7 +38,7 @@ def convert(
     cut: Length | None = None,
     step: Count | None = None,
     points: Count | None = None,
-    normalize: Literal["none", "shift", "zscore"] = "none",
+    normalize: Normalize = "none",
     symbolize: Method | None = None,
     levels: Levels | None = None,
     segment: Count | None = None,

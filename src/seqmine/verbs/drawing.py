@@ -19,7 +19,7 @@ def axis_of(data: Sequences, length: int, *, row: int | None = None, shared: boo
     if times is None or len(times.values) != length:
         return np.arange(length), "position"
     if times.zone:
-        return times.column().dt.replace_time_zone(None).to_numpy(), f"time ({times.zone})"
+        return times.local(), f"time ({times.zone})"
     return times.values, "" if times.dated else "time"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqmine.data.durations import duration
 from seqmine.data.periods import Periods
-from seqmine.data.ragged import offsets_of, ranges
+from seqmine.data.ragged import offsets_of, positions_in, ranges
 from seqmine.data.sequences import Sequences
 from seqmine.data.spans import whole
 from seqmine.errors import InputError, counted, listing, option, quote, suggestion
@@ -74,7 +74,7 @@ def _between(data: Sequences, start: Any, end: Any) -> Sequences:
                 raise InputError(
                     f"{option(name, position)} is a position, and no sequence is that long. Write a time like {time}."
                 )
-            kept &= keeps(ranges(np.zeros_like(data.lengths), data.lengths), position)
+            kept &= keeps(positions_in(data.lengths), position)
         elif edge is not None:
             if data.times is None or position is not None:
                 raise InputError(

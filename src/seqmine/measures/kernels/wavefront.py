@@ -73,9 +73,6 @@ class Wavefront:
         self._notes = _Notes(
             self.rows, np.empty((0, LANES), np.uint8), np.empty((0, LANES), dtype), aligned((3, LANES), dtype)
         )
-        self.restart()
-
-    def restart(self) -> None:
         _open_border(self.rule, self.ends, self.border)
 
     def columns(self, strip: int, end: int) -> slice:
