@@ -21,6 +21,7 @@ _MICROSECONDS = {
     for short in names.split()
     for name in ([short, short + "s"] if len(short) > 2 else [short])
 }
+UNITS = {name: _MICROSECONDS[name] for name in ("d", "h", "min", "s", "ms", "us")}
 _PART = r"(\d+(?:\.\d+)?) *([A-Za-z]+) *"
 
 

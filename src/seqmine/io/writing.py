@@ -9,6 +9,7 @@ import polars as pl
 
 from seqmine.compute.blocks import slices
 from seqmine.compute.progress import Task
+from seqmine.data.columns import readable
 from seqmine.errors import InputError, LimitError, printable
 from seqmine.files import write_whole
 
@@ -118,10 +119,10 @@ def _instants() -> list[pl.Expr]:
 
 
 def _flat(table: pl.DataFrame) -> pl.DataFrame:
-    """The table with its lists and records as JSON, for the formats whose cells hold one value."""
-    if not any(dtype.is_nested() for dtype in table.dtypes):
+    """For the formats whose cells hold one value: patterns and durations as text, other lists and records as JSON."""
+    if not any(dtype.is_nested() or dtype == pl.Duration for dtype in table.dtypes):
         return table
-    return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else column for column in table])
+    return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else column for column in map(readable, table)])
 
 
 def _as_json(column: pl.Series) -> pl.Series:

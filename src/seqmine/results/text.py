@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from rich.cells import cell_len
 
+from seqmine.data.columns import readable
 from seqmine.errors import counted, printable
 
 
@@ -35,7 +36,7 @@ def first_lines(text: str | None, most: int, hint: str = "") -> str:
 
 
 def cells_of(column: pl.Series) -> list[str]:
-    values = column.to_list()
+    values = readable(column, rounded=True).to_list()
     if column.dtype.is_float():
         return _numbers(values)
     if isinstance(column.dtype, pl.Datetime):

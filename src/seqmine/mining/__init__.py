@@ -1,0 +1,1 @@
+"""Finding what recurs in a collection: patterns, rules, episodes, contrasts and pathways."""
