@@ -16,11 +16,15 @@ from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
+from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
+from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
@@ -43,18 +47,23 @@ __all__ = [
     "__version__",
     "align",
     "collapse",
+    "contrast",
     "convert",
     "cut",
     "distance",
     "distances",
+    "episodes",
     "find",
     "info",
     "interpolate",
     "load",
+    "matches",
     "normalize",
     "pairs",
+    "patterns",
     "read",
     "resample",
+    "rules",
     "sample",
     "search",
     "select",

@@ -10,6 +10,8 @@ from seqmine.errors import LimitError
 
 Array = NDArray[Any]
 CACHE_LINE = 64
+wide: Any = np.int64
+"""In a kernel, any whole number as the one type that Python's own have there."""
 
 
 def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:

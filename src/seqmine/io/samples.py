@@ -20,8 +20,8 @@ def sample(name: str) -> Sequences:
     ('GOOG', 'AAPL', 'AMZN', 'FB', 'NFLX', 'MSFT')
 
     Args:
-        name: "gapminder" or "stocks", which are real; "walks", "pulse", "motion", "dna" or "baskets", which are
-            generated.
+        name: "gapminder" or "stocks", which are real; "walks", "pulse", "motion", "dna", "baskets", "tickets" or
+            "alarms", which are generated.
     """
     if not isinstance(name, str) or name not in SAMPLES:
         raise InputError(f"There is no sample called {quote(name)}. {suggestion(str(name), SAMPLES)}")
@@ -121,6 +121,49 @@ def _baskets() -> Sequences:
     )
 
 
+def _tickets() -> Sequences:
+    import polars as pl
+
+    random = np.random.default_rng(0)
+    rows, plans = [], []
+    for number in range(500):
+        plans.append(plan := "premium" if random.random() < 0.4 else "basic")
+        # Each step comes with its usual wait, in hours.
+        steps = [("Opened", 0.0), ("Triaged", 0.5)]
+        steps += [("Asked", 2), ("Answered", 20)] * random.choice(3, p=[0.45, 0.4, 0.15])
+        hard = random.random() < 0.35
+        if hard and random.random() < (0.85 if plan == "premium" else 0.25):
+            steps += [("Called", 1)]
+        steps += [("Escalated", 5), ("Patched", 50)] * hard + [("Solved", 4)]
+        steps += [("Reopened", 30), ("Solved", 10)] * (random.random() < (0.1 if hard else 0.2))
+        steps += [("Closed", 48)] * (random.random() < 0.9)
+        hours = number * 4 + np.cumsum([wait * random.lognormal(0, 0.5) for _, wait in steps])
+        rows += [(f"T{number + 1}", step, hour) for (step, _), hour in zip(steps, hours, strict=True)]
+    return replace(_log(rows), attributes=pl.DataFrame({"plan": plans}))
+
+
+def _alarms() -> Sequences:
+    random = np.random.default_rng(0)
+    chains = [(["Fan slow", "Hot", "Shutdown"], 150), (["Link down", "Timeout"], 250)]
+    chains += [([name], 120) for name in ("Door open", "Low disk", "Login", "Hot", "Timeout")]
+    rows = []
+    for names, count in chains:
+        for hour in random.uniform(0, 24 * 30, count):
+            for name in names[: random.geometric(0.2)]:
+                rows.append(("plant", name, hour))
+                hour += random.uniform(0.01, 0.07)
+    return _log(sorted(rows, key=lambda row: row[2]))
+
+
+def _log(rows: list[tuple[str, str, float]]) -> Sequences:
+    """From the id, item and hour of each event, in order."""
+    events: dict[str, list[str]] = {}
+    for id, item, _ in rows:
+        events.setdefault(id, []).append(item)
+    seconds = np.array([round(hour * 3600) for *_, hour in rows]).astype("timedelta64[s]")
+    return replace(_read(events), times=Times(np.datetime64("2024-03-04T08:00", "us") + seconds))
+
+
 def _read(value: Any) -> Sequences:
     return read_object(value, None, Source())
 
@@ -133,4 +176,6 @@ SAMPLES: dict[str, tuple[str, Callable[[], Sequences]]] = {
     "motion": ("generated three-axis movements of three labelled types", _motion),
     "dna": ("generated DNA, in five families of mutated copies", _dna),
     "baskets": ("generated shopping visits that follow three habits", _baskets),
+    "tickets": ("a generated log of support tickets, on a basic or a premium plan", _tickets),
+    "alarms": ("a generated month of alarms from one plant, some of which set off others", _alarms),
 }

@@ -55,7 +55,7 @@ class Result:
     def __init__(
         self,
         tables: Mapping[str, Callable[[], pl.DataFrame]],
-        figure: Callable[[], Figure],
+        figure: Callable[[], Figure] | Mapping[str, Callable[[], Figure]],
         summary: str,
         stats: dict[str, Any],
         text: Callable[[], str] | None = None,
@@ -63,7 +63,8 @@ class Result:
     ) -> None:
         self.tables, self.summary, self.stats = Tables(tables), summary, stats
         self.settings: dict[str, Any] = {}
-        self._figure, self._text, self._extras = figure, text, extras
+        self._figures = figure if isinstance(figure, Mapping) else {"main": figure}
+        self._text, self._extras = text, extras
 
     @property
     def table(self) -> pl.DataFrame:
@@ -82,9 +83,16 @@ class Result:
         except ImportError:
             raise InputError("to_pandas needs two more packages. Run: pip install pandas pyarrow") from None
 
-    def plot(self) -> Figure:
-        """The result's figure, for Plotly to show or restyle."""
-        return self._figure()
+    @property
+    def figures(self) -> tuple[str, ...]:
+        """The names that `plot` takes, the main one first."""
+        return tuple(self._figures)
+
+    def plot(self, figure: str | None = None) -> Figure:
+        """The result's main figure or another of its `figures`, for Plotly to show or restyle."""
+        if figure is not None and figure not in self._figures:
+            raise InputError(f"This result has no figure called {quote(figure)}. {suggestion(figure, self.figures)}")
+        return self._figures[figure or self.figures[0]]()
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
         """Write a table, a report with the figure (.html), the matrix (.npy) or the text (.txt), as the name says.
@@ -132,9 +140,10 @@ class Result:
             with suppress(InputError):
                 made[name] = partial(_itself, self.tables[name])
         text = self._text and partial(_itself, self.text)
+        figures = {name: partial(_itself, self.plot(name)) for name in self.figures}
         return (
             partial(Result, **self._extras),
-            (made, partial(_itself, self.plot()), self.summary, self.stats, text),
+            (made, figures, self.summary, self.stats, text),
             {"settings": self.settings},
         )
 

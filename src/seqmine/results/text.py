@@ -1,32 +1,52 @@
 """A table as aligned text."""
 
+import re
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import polars as pl
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
-from seqmine.data.columns import readable
+from seqmine.data.columns import PATTERN, readable
 from seqmine.errors import counted, printable
 
 
 def as_text(table: pl.DataFrame, most: int, width: int = 120, hint: str = "") -> str:
     """The first `most` rows and the columns that fit in `width`, then a line on anything not shown."""
-    columns: list[list[str]] = []
-    for column in table.head(most)[:, : width // 3].iter_columns():
-        cells = [printable(column.name), *cells_of(column)]
-        size = max(map(cell_len, cells))
-        if columns and (width := width - cell_len(columns[-1][0]) - 2) < size:
-            break
-        padding = [" " * (size - cell_len(cell)) for cell in cells]
-        right = column.dtype.is_numeric()
-        columns.append([pad + cell if right else cell + pad for cell, pad in zip(cells, padding, strict=True)])
-    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    shown = table.head(most)[:, : width // 3]
+    columns = [[printable(column.name), *cells_of(column)] for column in shown]
+    sizes = [max(map(cell_len, cells)) for cells in columns]
+    # Patterns give way to the other columns, and go on in the next line.
+    wrapped = [at for at, dtype in enumerate(shown.dtypes) if dtype == PATTERN]
+    while sum(sizes) + 2 * len(sizes) - 2 > width and max((sizes[at] for at in wrapped), default=0) > width * 2 // 5:
+        sizes[max(wrapped, key=sizes.__getitem__)] -= 1
+    del columns[max(int((np.cumsum(np.add(sizes, 2)) - 2 <= width).sum()), 1) :]
+    lines = []
+    for row in zip(*columns, strict=True):
+        parts = [_wrapped(cell, sizes[at]) if at in wrapped else [cell] for at, cell in enumerate(row)]
+        for line in zip_longest(*parts, fillvalue=""):
+            lines.append("  ".join(map(_padded, line, sizes, shown.dtypes)).rstrip())
     hidden = {"more row": len(table) - most, "more column": table.width - len(columns)}
     if unseen := [counted(count, noun) for noun, count in hidden.items() if count > 0]:
         lines.append(f"… and {' and '.join(unseen)}. {hint}".strip())
     return "\n".join(lines)
+
+
+def _wrapped(pattern: str, size: int) -> list[str]:
+    lines: list[str] = []
+    for part in re.split(r"(?= -> | \+ )", pattern):
+        if lines and cell_len(lines[-1] + part) <= size:
+            lines[-1] += part
+        else:
+            lines += chop_cells(" " * bool(lines) + part, size) or [""]
+    return lines
+
+
+def _padded(cell: str, size: int, dtype: pl.DataType) -> str:
+    padding = " " * (size - cell_len(cell))
+    return padding + cell if dtype.is_numeric() else cell + padding
 
 
 def first_lines(text: str | None, most: int, hint: str = "") -> str:
@@ -39,6 +59,9 @@ def cells_of(column: pl.Series) -> list[str]:
     values = readable(column, rounded=True).to_list()
     if column.dtype.is_float():
         return _numbers(values)
+    if column.dtype == pl.List(pl.Float64):
+        values = [value and ", ".join("?" if part is None else f"{part:.6g}" for part in value) for value in values]
+        return [value or "" for value in values]
     if isinstance(column.dtype, pl.Datetime):
         fine = any(value and value.microsecond for value in values)
         spec = "microseconds" if any(value and value.microsecond % 1000 for value in values) else "milliseconds"

@@ -4,14 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from seqmine.verbs.aligning import align
+from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.patterns import matches, patterns
+from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
+    "Mine patterns": (patterns, matches, rules, episodes, contrast),
 }

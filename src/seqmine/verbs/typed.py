@@ -35,6 +35,13 @@ def typed_sequence(text: str, data: Sequences | None, name: str) -> Any:
     return _events(text, data.alphabet, itemsets=data.kind == "itemsets")
 
 
+def typed_pattern(text: str, alphabet: Alphabet) -> list[list[str]]:
+    """Read text as steps of items."""
+    if alphabet.letters and not re.search(r"->| \+ ", text):
+        return [[letter] for letter in _letters(text, alphabet)]
+    return _events(text, alphabet, itemsets=True)
+
+
 def _numbers(text: str) -> list[float]:
     """Empty if the text is anything else."""
     words = re.split(r" *[,;] *|\s+", text.strip().removeprefix("[").removesuffix("]").strip())
@@ -59,4 +66,7 @@ def _events(text: str, alphabet: Alphabet, *, itemsets: bool) -> Any:
     steps = [text.strip()] if whole else [step.strip() for step in text.split(separator)]
     if not itemsets:
         return steps
-    return [[step] if step in alphabet.codes else [item.strip() for item in step.split("+")] for step in steps]
+    return [
+        [step] if step in alphabet.codes else [item.strip() for item in step.split(" + " if " + " in step else "+")]
+        for step in steps
+    ]

@@ -15,7 +15,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 WRITTEN = "a file that the verb itself writes"
-TUNING = ("max_matches", "max_cells", "threads")
+AS_GIVEN = "text that the verb itself reads"
+TUNING = ("max_matches", "max_patterns", "max_cells", "threads")
 """The options that bear on resources and never on the answer. Faces list them last."""
 
 

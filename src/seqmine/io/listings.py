@@ -1,0 +1,73 @@
+"""Small tables that go with the data and are not sequences: a taxonomy, or patterns that were saved."""
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+
+from seqmine.data.alphabet import Alphabet
+from seqmine.errors import InputError, listing, option, printable
+from seqmine.files import expanded
+from seqmine.io.delimited import parse_table
+from seqmine.io.frames import table_of
+from seqmine.io.options import ReadOptions
+from seqmine.io.reading import unreadable
+from seqmine.io.table import Table, spelled, trimmed
+from seqmine.io.text import read_text
+
+_STORED: dict[str, Any] = {
+    ".parquet": pl.read_parquet,
+    ".arrow": pl.read_ipc,
+    ".json": pl.read_json,
+    ".jsonl": pl.read_ndjson,
+    ".xlsx": pl.read_excel,
+}
+
+
+def read_listing(source: Any, header: bool) -> Table:
+    """A data frame or a file, with its text as it was written."""
+    if not isinstance(source, str | os.PathLike):
+        return table_of(source, ReadOptions())
+    path = expanded(source)
+    try:
+        if (parse := _STORED.get(path.suffix.lower())) is None:
+            return parse_table(path, read_text(path), ReadOptions(kind="symbols", header=header))
+        with path.open("rb") as file:
+            return table_of(parse(file), ReadOptions())
+    except OSError as error:
+        raise unreadable(path, error) from None
+    except ImportError:
+        raise InputError("Reading Excel files needs one more package. Run: pip install fastexcel") from None
+    except pl.exceptions.PolarsError:
+        raise InputError(f"{printable(path.name)} is not a {path.suffix} table, or is damaged.") from None
+
+
+def read_taxonomy(source: Any, items: Alphabet) -> list[tuple[str, str]]:
+    """Pairs of a name and the category above it.
+
+    A dict or a table may go from items up to categories or from categories down to items: the items show which. A
+    header needs no telling apart, since a row that no item leads to has no effect.
+    """
+    if isinstance(source, Mapping):
+        rows = [
+            [str(key), str(value)]
+            for key, values in source.items()
+            for value in (values if isinstance(values, Iterable) and not isinstance(values, str) else [values])
+            if value is not None
+        ]
+    elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
+        table = read_listing(source, header=False)
+        cells = zip(*(trimmed(spelled(column)) for column in table.columns), strict=True)
+        rows = [[cell for cell in row if cell] for row in (table.titles, *cells)]
+    else:
+        raise InputError(f"{option('taxonomy')} takes a dict from items to categories, a table, or a file.")
+    rows = [row for row in rows if len(row) > 1]
+    upward, downward = (len({row[at] for row in rows} & items.codes.keys()) for at in (0, -1))
+    if not upward + downward:
+        raise InputError(
+            f"{option('taxonomy')} puts none of the data's items ({listing(items.symbols, 3)}) in a category. Give it "
+            "a column of items, spelled as in the data, and then a column for each level above them."
+        )
+    return [link for row in rows for link in pairwise(row if upward >= downward else row[::-1])]

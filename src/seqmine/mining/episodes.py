@@ -1,0 +1,113 @@
+"""Episodes (Mannila, Toivonen and Verkamo 1997): patterns that recur within a stream, and their rules.
+
+A serial episode is a pattern of single items whose span fits a window. A parallel one is a single step that is as
+wide as the window.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from seqmine.compute.blocks import slices
+from seqmine.compute.progress import Task
+from seqmine.data.ragged import Floats, Integers, offsets_of, positions_in, ranges
+from seqmine.mining.patterns.events import Events
+from seqmine.mining.patterns.idlists import WINDOWS
+from seqmine.mining.patterns.limits import Limits
+from seqmine.mining.patterns.matching import Matcher, counts_of
+from seqmine.mining.patterns.tree import Patterns
+
+_EVENTS_A_WINDOW = 5
+_MATCHES_AT_ONCE = 4_000_000
+
+
+def waits_in(events: Events) -> Integers:
+    """From each element to the next of its sequence."""
+    inside = np.ones(len(events.ticks) + 1, bool)
+    inside[events.offsets] = False
+    return np.diff(events.ticks)[inside[1:-1]]
+
+
+def usual_window(events: Events) -> int:
+    """In ticks, five times the median wait, so that a window holds a handful of events where they come at all."""
+    waits = waits_in(events)
+    return _EVENTS_A_WINDOW * (int(np.quantile(waits[waits > 0], 0.5, method="lower")) if waits.any() else 1)
+
+
+def windowed(events: Events, width: int, parallel: bool) -> Events:
+    """Windows are half open, and move by the largest unit in which the times and their width are whole."""
+    limits = Limits(max_span=width - 1, window=width - 1 if parallel else None)
+    common = int(np.gcd.reduce(waits_in(events), initial=width))
+    return replace(events, limits=limits, stride=next(unit for unit in events.clock.units if common % unit == 0))
+
+
+def window_count(events: Events) -> int:
+    """Of the windows that reach a sequence, so that its first and last events are in as many as any other."""
+    widths = int(np.count_nonzero(events.data.lengths)) * ((events.limits.max_span + 1) // events.stride)
+    return widths + int((waits_in(events) // events.stride).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class EpisodeRules:
+    """A serial episode's last item follows from the others. Any item of a parallel one goes with the others."""
+
+    events: Events
+    episodes: Patterns
+    counts: Integers
+    counted: int
+
+    @cached_property
+    def _picks(self) -> tuple[Integers, Integers]:
+        """Each rule's episode, and which of its items is the consequent."""
+        sources = np.flatnonzero(self.episodes.lengths > 1)
+        lengths = self.episodes.lengths[sources]
+        return (
+            (sources, lengths - 1)
+            if self.events.limits.window is None
+            else (sources.repeat(lengths), positions_in(lengths))
+        )
+
+    @property
+    def sources(self) -> Integers:
+        return self._picks[0]
+
+    @cached_property
+    def sides(self) -> tuple[Patterns, Patterns]:
+        whole = self.episodes[self.sources]
+        picked = positions_in(whole.lengths) == self._picks[1].repeat(whole.lengths)
+        return whole.where(~picked), whole.where(picked)
+
+    def confidences(self) -> Floats:
+        """The share of the antecedent's windows that hold the episode, or of its occurrences that open one."""
+        totals = counts_of(self.events, self.sides[0], self.counted)
+        if self.counted == WINDOWS:
+            return self.counts[self.sources] / totals
+        size = max(_MATCHES_AT_ONCE // int(totals.max(initial=1)), 1)
+        completed = np.zeros(len(totals))
+        with Task("Checking rules", len(totals)) as task:
+            for block in slices(0, len(totals), size):
+                task.step(size)
+                completed[block] = self._completed(np.arange(block.start, block.stop))
+        return completed / totals
+
+    def chances(self) -> Floats:
+        """The share of all windows that hold the consequent."""
+        return counts_of(self.events, self.sides[1], WINDOWS) / window_count(self.events)
+
+    def _completed(self, rules: Integers) -> Integers:
+        events = self.events
+        antecedents, places = self.sides[0][rules].distinct()
+        opened = Matcher(events, antecedents, every=True).matches()
+        whole = Matcher(events, self.episodes[self.sources[rules]], every=True).matches()
+        starts = opened.starts[ranges(offsets_of(opened.counts)[places], opened.counts[places])]
+        rule, size = np.arange(len(rules)).repeat(opened.counts[places]), len(events.ticks)
+        keys = np.arange(len(rules)).repeat(whole.counts) * size + whole.starts
+        following = keys.searchsorted(rule * size + starts)
+        lasts = whole.lasts[np.minimum(following, len(keys) - 1)]
+        inside = (following < offsets_of(whole.counts)[rule + 1]) & (
+            lasts < events.offsets[1:].repeat(events.data.lengths)[starts]
+        )
+        return np.bincount(
+            rule, inside & (events.ticks[lasts] - events.ticks[starts] <= events.limits.max_span), len(rules)
+        )

@@ -1,0 +1,89 @@
+"""The most frequent patterns, by searches at falling thresholds, each aimed by the sizes of the last two.
+
+A search that turns out much larger than the last is given up, and a smaller step is taken. Where one count has very
+many patterns, they are taken by length instead, so that even a few long and equal sequences get an answer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from seqmine.data.ragged import Integers
+from seqmine.mining.patterns.limits import FOREVER
+from seqmine.mining.patterns.searching import Search, Threshold, TooMany
+from seqmine.mining.patterns.tree import Tree
+
+Choose = Callable[[Tree], Integers]
+"""Gives the nodes that belong in the result, rising."""
+
+_GROWTH, _SMALL_SEARCH = 8, 2000
+
+
+@dataclass(frozen=True)
+class Found:
+    """The nodes of a result, in its order, and the count that they needed."""
+
+    tree: Tree
+    nodes: Integers
+    threshold: int
+
+
+def frequent(search: Search, least: int, choose: Choose, most: int) -> Found:
+    tree = search.run(Threshold(least), most)
+    return Found(tree, tree.ranked(choose(tree)), least)
+
+
+def most_frequent(
+    search: Search, top: int, least: int, choose: Choose, most: int, *, all_wanted: bool = False
+) -> Found:
+    """The first `top` of what `frequent` gives. `all_wanted` promises that `choose` takes every wanted node."""
+    counts = np.sort(search.item_counts[0])[::-1]
+    reached = int(search.item_counts[1].max()) + 1
+    count = int(np.clip(counts[min(int(top**0.33), len(counts) - 1)], 0.5 * reached, 0.9 * reached))
+    size = chosen = 0
+    while True:
+        count = max(min(count, reached - 1), least)
+        if not search.is_ready(count):
+            search.prepare(max(count * 2 // 3, least))
+        allowed = min(int(_GROWTH * max(size, top)) + _SMALL_SEARCH, most)
+        try:
+            tree = search.run(Threshold(count), allowed)
+            nodes = choose(tree)
+        except TooMany:
+            if count < reached - 1:
+                count = (count + reached + 1) // 2
+                continue
+            tree, nodes = _by_length(search, count, top, choose, allowed, most, all_wanted)
+        if len(nodes) >= top or count == least:
+            nodes = tree.ranked(nodes)[:top]
+            return Found(tree, nodes, int(tree.counts[nodes[-1]]) if len(nodes) == top else least)
+        # Sizes grow about as a power of the threshold.
+        power = max(log((len(tree) + 1) / (size + 1)) / log(reached / count), 1.5) if size else 3
+        reached, size, chosen = count, len(tree), len(nodes)
+        wanted_growth = min(1.4 * top / (chosen + 0.01), max(top / (size + 1), _GROWTH / 2))
+        count = int(reached * wanted_growth ** (-1 / power))
+
+
+def _by_length(
+    search: Search, count: int, top: int, choose: Choose, allowed: int, most: int, all_wanted: bool
+) -> tuple[Tree, Integers]:
+    """Enough of the patterns with exactly this count, or all of them."""
+    if search.keep != "all":
+        tree = search.run(Threshold(count), most)
+        return tree, choose(tree)
+    length, stride, size = search.wishes.min_length - 1, 1, 0
+    while True:
+        try:
+            threshold = Threshold(count, length + stride, top if all_wanted else FOREVER)
+            tree = search.run(threshold, most if stride == 1 else max(allowed, min(int(_GROWTH * size), most)))
+        except TooMany:
+            if stride == 1:
+                raise
+            stride = 1
+            continue
+        length, nodes = length + stride, choose(tree)
+        if len(nodes) >= top or length > tree.lengths.max(initial=0):
+            return tree, nodes
+        stride, size = 2 * stride if len(tree) < 2 * size else 1, len(tree)

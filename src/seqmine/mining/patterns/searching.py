@@ -1,0 +1,236 @@
+"""All frequent patterns, by whichever algorithm: the data is prepared, cut into blocks and walked on threads."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import ceil
+from threading import local
+from typing import Any
+
+import numpy as np
+
+from seqmine.compute.blocks import run_blocks
+from seqmine.compute.memory import Array, check_fits
+from seqmine.compute.progress import Task
+from seqmine.data.ragged import Integers
+from seqmine.mining.patterns import Algorithm, Keep, growth
+from seqmine.mining.patterns.events import Events, Log
+from seqmine.mining.patterns.idlists import MINIMAL, ROW, SEQUENCES, STARTS
+from seqmine.mining.patterns.limits import FOREVER
+from seqmine.mining.patterns.selection import Selection, Wishes
+from seqmine.mining.patterns.spade import Spade
+from seqmine.mining.patterns.tree import Patterns, Tree
+from seqmine.mining.patterns.walking import CHILD, FINISHED, FRAME, NEEDS_ROOM, STATE, Walk, resume
+
+_BLOCKS, _FOUND_AT_ONCE = 32, 1 << 15
+# In patterns allowed times events.
+_WORK_A_BLOCK = 50_000_000
+
+
+class TooMany(Exception):
+    """A search met more patterns than it was allowed."""
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A pattern needs this count, or one more if it is longer than `tie_length`.
+
+    Of the wanted patterns with just that count and length, only the first `ties` are sure to be found.
+    """
+
+    count: int
+    tie_length: int = FOREVER
+    ties: int = FOREVER
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some single items with their subtrees, or one of several `parts` of one item's."""
+
+    first: int
+    stop: int
+    weight: float
+    part: int = 0
+    parts: int = 1
+
+
+@dataclass(eq=False)
+class Search:
+    """With `keep`, some of the patterns that would not be kept are never found."""
+
+    events: Events
+    wishes: Wishes
+    algorithm: Algorithm = "auto"
+    keep: Keep = "all"
+    counted: int = SEQUENCES
+    visited: int = 0
+    _prepared: tuple[int, Log, Any] | None = field(default=None, repr=False)
+
+    @cached_property
+    def method(self) -> str:
+        fast = growth.suits(self.events.limits) and self.counted == SEQUENCES
+        return self.algorithm if self.algorithm != "auto" else "growth" if fast else "spade"
+
+    @property
+    def skips(self) -> bool:
+        """Whether a pattern can be skipped for a longer one, which must be sure to be wanted too."""
+        return (
+            self.keep != "all"
+            and self.method == "growth"
+            and self.wishes.max_length == FOREVER
+            and self.events.limits.window is None
+        )
+
+    @cached_property
+    def selection(self) -> Selection:
+        return self.wishes.selection(self.events)
+
+    @cached_property
+    def _narrowed(self) -> Events:
+        return self.wishes.narrowed(self.events)
+
+    @property
+    def _bounding(self) -> int:
+        """An item added to a step can raise its number of minimal occurrences: "b a b" has one of a, two of a + b."""
+        return STARTS if self.counted == MINIMAL and not self.selection.single else self.counted
+
+    @cached_property
+    def item_counts(self) -> tuple[Integers, Integers]:
+        """Each item's count, and the most that a pattern with it can have."""
+        if self.counted == SEQUENCES:
+            return self._narrowed.counts, self._narrowed.counts
+        from seqmine.mining.patterns.matching import Matcher
+
+        items = Matcher(self._narrowed, Patterns.of_rows(2 * np.arange(len(self.selection.marks))[:, None] + 1))
+        return items.counts(self.counted), items.counts(self._bounding)
+
+    def prepare(self, count: int) -> None:
+        """Get ready for any threshold from this count up."""
+        events, limits, wishes = self._narrowed, self.events.limits, self.wishes
+        kept = self.item_counts[1] >= count
+        log = events.log(kept | (self._bounding == STARTS), merge=self.counted == SEQUENCES)
+        if self.method != "growth":
+            engine: Any = Spade(limits.gapped or self.counted == MINIMAL, self.counted, self._bounding)
+        else:
+            steps = self.skips and (self.keep == "maximal" or not limits.gapped)
+            shortest = 1 + bool(wishes.starts_with or limits.max_span < FOREVER) if steps else FOREVER
+            engine = growth.growth_for(log, limits, shortest, self.skips and events.taxonomy.flat and not events.single)
+        self._prepared = int(self.item_counts[1][~kept].max(initial=0)) + 1, log, engine
+
+    def is_ready(self, count: int) -> bool:
+        return self._prepared is not None and self._prepared[0] <= count
+
+    def run(self, threshold: Threshold, most: int) -> Tree:
+        """Raises `TooMany` on meeting more than `most` patterns."""
+        if not self.is_ready(threshold.count):
+            self.prepare(threshold.count)
+        assert self._prepared is not None
+        _, log, engine = self._prepared
+
+        def check_size(size: int) -> None:
+            if size > most:
+                raise TooMany
+
+        if self.method == "gsp":
+            from seqmine.mining.patterns.gsp import gsp
+
+            def least(length: int) -> int:
+                return threshold.count + (max(length, self.wishes.min_length) > threshold.tie_length)
+
+            tree = gsp(log, self.selection, engine.gapped, self.item_counts[0], least, check_size)
+        else:
+            tree = self._walk(log, engine, threshold, most)
+        check_size(len(tree))
+        self.visited += len(tree)
+        return tree
+
+    def _walk(self, log: Log, engine: Any, threshold: Threshold, most: int) -> Tree:
+        counts, bounds = self.item_counts
+        items = np.flatnonzero(bounds >= threshold.count)
+        roots = np.zeros(len(items), CHILD)
+        roots["token"], roots["count"], roots["bound"] = 2 * items + 1, counts[items], bounds[items]
+        # Every part of a frequent pattern is then met too, so one long pattern can prove that there are too many.
+        complete = not (self.skips or engine.gapped or self.wishes.narrowing)
+        complete &= threshold.tie_length == self.wishes.max_length == FOREVER
+        memory, sizes = local(), [0]
+
+        def walk_block(block: _Block) -> list[tuple[Array, ...]]:
+            walk = getattr(memory, "walk", None) or self._new_walk(log, engine, roots, min(most + 1, _FOUND_AT_ONCE))
+            walk.state[0] = 0, 0, 0, threshold.count, threshold.tie_length, threshold.ties, block.part, block.parts
+            walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
+            parts, status = [], None
+            with Task("Mining", block.stop - block.first) as task:
+                while status != FINISHED:
+                    status = resume(engine, log, self.selection, walk)
+                    depth, found, *_ = walk.state[0].item()
+                    parts.append(tuple(column[:found].copy() for column in walk[-4:]))
+                    sizes.append(found)
+                    if sum(sizes) > most or (complete and _least_parts(walk.path[:depth]) > most):
+                        raise TooMany
+                    if status == NEEDS_ROOM:
+                        walk = _with_more_room(walk, len(counts))
+                    task.step(0, done=max(int(walk.frames["next"][0]) - block.first - 1, 0))
+            memory.walk = walk
+            return parts
+
+        blocks = _blocks(bounds[items] / threshold.count, min(_BLOCKS, most * len(log.items) // _WORK_A_BLOCK + 1))
+        heavy_first = sorted(blocks, key=lambda block: -block.weight)
+        found = dict(zip(heavy_first, run_blocks(walk_block, heavy_first, "Mining"), strict=True))
+        return Tree(*map(np.concatenate, zip(*(part for block in blocks for part in found[block]), strict=True)))
+
+    def _new_walk(self, log: Log, engine: Any, roots: Array, found_at_once: int) -> Walk:
+        first = growth.first_ranges(log) if self.method == "growth" else np.empty(0, np.int32)
+        deepest = min(int(np.diff(log.item_starts[log.starts]).max(initial=0)), self.wishes.max_length) + 2
+        symbols, elements = len(self.selection.marks), len(log.owner) + 1
+        walk = Walk(
+            np.zeros(1, STATE),
+            np.zeros(deepest, FRAME),
+            np.empty(deepest, np.int32),
+            np.empty(len(roots) + 4 * symbols + 1024, CHILD),
+            np.empty(len(first) + min(2 * elements * ROW, 1 << 22), np.int32),
+            np.empty(elements, np.int32),
+            np.empty(elements * ROW, np.int32),
+            np.zeros((3, symbols + 1), np.int64),
+            *(np.empty(found_at_once, dtype) for dtype in (np.int32, np.int32, np.int64, bool)),
+        )
+        walk.children[: len(roots)], walk.arena[: len(first)] = roots, first
+        root = walk.frames[0]
+        root["stop"] = len(roots)
+        if self.method == "growth":
+            root["middle"], root["top"], root["later_live"] = len(log.weights), len(log.weights), engine.live
+        return walk
+
+
+def _with_more_room(walk: Walk, symbols: int) -> Walk:
+    frame = walk.frames[walk.state["depth"][0]]
+    name, used = (
+        ("children", frame["stop"])
+        if frame["stop"] + 2 * symbols > len(walk.children)
+        else ("arena", frame["top"] * ROW)
+    )
+    old = getattr(walk, name)
+    check_fits(old.nbytes // 4, "Limit the patterns' length or their span of time.")
+    new = np.empty(2 * len(old), old.dtype)
+    new[:used] = old[:used]
+    return walk._replace(**{name: new})
+
+
+def _blocks(excess: Array, count: int) -> list[_Block]:
+    """About `count` blocks. An item's subtree grows much faster than the excess of its count over the threshold."""
+    blocks, first, held = [], 0, 0.0
+    for at, weight in enumerate((excess**2 / (excess**2).sum() * count).tolist()):
+        if held + weight > 1.001 and at > first:
+            blocks.append(_Block(first, at, held))
+            first, held = at, 0.0
+        held += weight
+        if weight > 1.001:
+            blocks += [_Block(at, at + 1, weight, part, ceil(weight)) for part in range(ceil(weight))]
+            first, held = at + 1, 0.0
+    return [*blocks, _Block(first, len(excess), held)]
+
+
+def _least_parts(tokens: Array) -> int:
+    """The number of distinct subsequences among a pattern's first items."""
+    total, ending = 0, {}  # type: ignore[var-annotated]
+    for item in (tokens[:200] >> 1).tolist():
+        total, ending[item] = 2 * total + 1 - ending.get(item, 0), total + 1
+    return total

@@ -1,0 +1,214 @@
+"""`patterns` and `matches`: what happens often in order, and where one such thing happens."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+from seqmine.data.alphabet import Alphabet
+from seqmine.errors import InputError, quote
+from seqmine.files import exists, expanded
+from seqmine.io.reading import Data
+from seqmine.mining.patterns import Algorithm, Keep
+from seqmine.mining.patterns.limits import Wait
+from seqmine.results.result import Result
+from seqmine.signatures import Count
+from seqmine.verbs.requesting import (
+    LIMITS,
+    MAX_PATTERNS,
+    Items,
+    Portion,
+    Quota,
+    code_of,
+    events_in,
+    limited,
+    taxonomy_of,
+    wishes_for,
+)
+from seqmine.verbs.typed import typed_pattern
+from seqmine.verbs.verb import AS_GIVEN, verb
+
+
+@verb
+def patterns(
+    data: Data,
+    *,
+    min_support: Portion | None = None,
+    min_count: Count | None = None,
+    top: Count | None = None,
+    keep: Keep = "all",
+    min_length: Count = 1,
+    max_length: Count | None = None,
+    min_gap: Wait | None = None,
+    max_gap: Wait | None = None,
+    max_span: Wait | None = None,
+    window: Wait | None = None,
+    contiguous: bool = False,
+    contains: Items | None = None,
+    excludes: Items | None = None,
+    starts_with: Items | None = None,
+    ends_with: Items | None = None,
+    taxonomy: Any = None,
+    algorithm: Algorithm = "auto",
+    max_patterns: Count = MAX_PATTERNS,
+    threads: Count | None = None,
+) -> Result:
+    """What happens often, in order?
+
+    A pattern is steps that come one after another, with anything between them. A step is one or more items at one
+    time. With no threshold, the 100 most frequent come back. Times are durations such as "2d" where the data has
+    dates, and numbers otherwise. The table "waits" adds the median wait before each step, and the figures are "ranked",
+    "flow" and "timeline".
+
+    >>> patterns(["abc", "acb", "ab"], min_count=3).table.select("pattern", "count").rows()
+    [([['a']], 3), ([['b']], 3), ([['a'], ['b']], 3)]
+
+    Args:
+        data: An event log or other symbols or itemsets: a file, or anything else that `read` takes.
+        min_support: The least share of sequences that hold a pattern, such as 0.05 or "5%".
+        min_count: The least number of sequences that hold a pattern.
+        top: Give only this many, the most frequent.
+        keep: Leave out a pattern that is part of another with the same count (closed), or of any other (maximal).
+        min_length: The fewest items in a pattern.
+        max_length: The most items in a pattern.
+        min_gap: The least time from one step to the next.
+        max_gap: The most time from one step to the next.
+        max_span: The most time from the first step to the last.
+        window: Let the items of one step lie up to this far apart, in any order.
+        contiguous: Allow no other event between steps.
+        contains: Items that a pattern must all have.
+        excludes: Items that a pattern must not have.
+        starts_with: Items of which the first step must have one.
+        ends_with: Items of which the last step must have one.
+        taxonomy: Categories that patterns may use too: a table or a file with a column of items and one for each level
+            above them, or a dict.
+        algorithm: All give the same result, and auto is the fastest.
+        max_patterns: Refuse a search that meets more patterns than this.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine patterns sample:tickets --min-support 20% --max-span 2d
+        seqmine patterns sample:baskets --min-count 30 --keep closed --plot patterns.html
+    """
+    from seqmine.mining.patterns.searching import Search
+    from seqmine.verbs.mined import Listing, Mined
+
+    sequences = events_in(data, "patterns")
+    limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))
+    events = limited(sequences, taxonomy_of(sequences, taxonomy), **limits)
+    items = {"contains": contains, "excludes": excludes, "starts_with": starts_with, "ends_with": ends_with}
+    search = Search(events, wishes_for(events, min_length, max_length, **items), algorithm, keep)
+    quota = Quota.of(len(sequences), "sequence", min_support, min_count, top, max_patterns)
+    found = quota.find(search)
+    listing = Listing(events, found.tree.patterns(found.nodes), limits, len(sequences))
+    counts, noun = found.tree.counts[found.nodes], "pattern" if keep == "all" else f"{keep} pattern"
+    table = listing.table(counts)
+    return Mined.of(
+        listing,
+        {"patterns": lambda: table, "waits": lambda: table.with_columns(listing.waits())},
+        listing.figures(counts, f"The most frequent {noun}s"),
+        quota.account(len(table), noun, found.threshold, listing.about),
+        {"sequences": len(sequences), "min_count": found.threshold, "method": search.method, "met": search.visited},
+    )
+
+
+@verb
+def matches(
+    data: Data,
+    pattern: Annotated[Any, AS_GIVEN],
+    *,
+    every: bool = False,
+    min_gap: Wait | None = None,
+    max_gap: Wait | None = None,
+    max_span: Wait | None = None,
+    window: Wait | None = None,
+    contiguous: bool = False,
+    taxonomy: Any = None,
+    threads: Count | None = None,
+) -> Result:
+    """Which cases hold this pattern, where and when?
+
+    Each sequence gives the match that ends first, with its other steps as late as they can be. The table "patterns"
+    has each pattern's count and median waits. In Python, `matrix` is a sparse array of sequences by patterns.
+
+    >>> matches({"x": "cabbc", "y": "ca"}, "a -> c").table.select("id", "start", "end").rows()
+    [('x', 1, 5)]
+
+    Args:
+        data: An event log or other symbols or itemsets: a file, or anything else that `read` takes.
+        pattern: Text such as "a + b -> c", or a file with a column "pattern". In Python also lists of steps, a table,
+            or the result of `patterns`, whose limits then apply unless others are given.
+        every: Give every match that has no shorter one inside it, and not only each sequence's first.
+        min_gap: The least time from one step to the next.
+        max_gap: The most time from one step to the next.
+        max_span: The most time from the first step to the last.
+        window: Let the items of one step lie up to this far apart, in any order.
+        contiguous: Allow no other event between steps.
+        taxonomy: Categories that the pattern may use, as for `patterns`.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine matches sample:tickets "Escalated -> Patched -> Closed" --plot timeline.html
+    """
+    from seqmine.mining.patterns.idlists import MINIMAL, SEQUENCES
+    from seqmine.mining.patterns.tree import Patterns
+    from seqmine.verbs.mined import Listing, Mined, matched
+
+    sequences = events_in(data, "matches")
+    limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))
+    if isinstance(pattern, Mined):
+        limits = pattern.listing.limits | {name: v for name, v in limits.items() if not (v is None or v is False)}
+        taxonomy = pattern.settings.get("taxonomy") if taxonomy is None else taxonomy
+    categories = taxonomy_of(sequences, taxonomy)
+    given, typed = _read_patterns(
+        pattern.listing.column if isinstance(pattern, Mined) else pattern, categories.alphabet
+    )
+    # Patterns that were mined elsewhere may have items that this data lacks. In typed ones, those are mistakes.
+    if not typed:
+        categories = categories.extended(item for steps in given for step in steps for item in step)
+    codes = [
+        [[code_of(item, categories.alphabet, "The pattern") for item in step] for step in steps] for steps in given
+    ]
+    events = limited(sequences, categories, **limits)
+    return matched(Listing(events, Patterns.of(codes), limits, len(sequences), MINIMAL if every else SEQUENCES))
+
+
+def _read_patterns(given: Any, alphabet: Alphabet) -> tuple[list[list[list[str]]], bool]:
+    """Lists of steps, and whether a person typed them."""
+    if isinstance(given, Result):
+        given = given.table
+    named = isinstance(given, str) and given not in alphabet.codes and exists(given) and expanded(given).is_file()
+    typed = not (named or isinstance(given, os.PathLike) or hasattr(given, "columns") or hasattr(given, "to_list"))
+    if not typed:
+        many = given.to_list() if hasattr(given, "to_list") else _pattern_cells(given)
+    elif isinstance(given, str) or not isinstance(given, Iterable):
+        many = [given]
+    else:
+        parts = list(given)
+        many = [parts] if all(_is_step(part, alphabet) for part in parts) else parts
+    return [_steps(one, alphabet) for one in many], typed
+
+
+def _pattern_cells(source: Any) -> list[Any]:
+    from seqmine.io.listings import read_listing
+
+    table = read_listing(source, header=True)
+    cells = {name.strip().lower(): column.to_list() for name, column in zip(table.names, table.columns, strict=True)}
+    if "pattern" not in cells:
+        raise InputError(f'{table.name} has no column "pattern", only {table.listing(range(len(table.names)))}.')
+    return [cell for cell in cells["pattern"] if cell is not None]
+
+
+def _is_step(part: Any, alphabet: Alphabet) -> bool:
+    if isinstance(part, str) or not isinstance(part, Iterable):
+        return str(part) in alphabet.codes
+    return all(isinstance(item, str) or not isinstance(item, Iterable) for item in part)
+
+
+def _steps(pattern: Any, alphabet: Alphabet) -> list[list[str]]:
+    if isinstance(pattern, str) or not isinstance(pattern, Iterable):
+        steps: Sequence[Any] = typed_pattern(str(pattern), alphabet)
+    else:
+        steps = [[step] if isinstance(step, str) or not isinstance(step, Iterable) else list(step) for step in pattern]
+    if not steps or not all(step and "" not in step for step in steps):
+        raise InputError(f'The pattern {quote(pattern)} has an empty step. Write it like "a + b -> c".')
+    return [list(map(str, step)) for step in steps]

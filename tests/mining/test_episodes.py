@@ -1,0 +1,66 @@
+from collections import Counter
+from math import inf
+from random import Random
+
+import polars as pl
+import pytest
+
+import seqmine as sm
+from tests.event_cases import as_tuples, counts_in, random_log, random_wishes, some
+from tests.oracles import patterns as oracle
+
+pytestmark = pytest.mark.kernels
+
+
+def rules_of(episode, order):
+    if order == "serial":
+        return [(episode[:-1], episode[-1:])] * (len(episode) > 1)
+    return [((tuple(x for x in episode[0] if x != item),), ((item,),)) for item in episode[0] if len(episode[0]) > 1]
+
+
+@pytest.mark.parametrize("order", ["serial", "parallel"])
+@pytest.mark.parametrize("counting", ["windows", "occurrences"])
+def test_episodes_and_their_rules_equal_brute_force(order, counting):
+    random = Random(0)
+    for _ in range(60):
+        data, logs = random_log(random, sequences=2, longest=7)
+        width, least = random.randint(1, 6), random.randint(1, 3)
+        wishes = {k: v for k, v in random_wishes(random, data.alphabet.symbols).items() if "with" not in k}
+        wishes |= some(random, min_length=[2], max_length=[2, 3], keep=["closed", "maximal"])
+        windows = [window for log in logs for window in oracle.windows(log, width)]
+        in_windows = counts = Counter(episode for window in windows for episode in oracle.episodes_in(window, order))
+
+        def spans(log, episode, width=width):
+            window = inf if order == "parallel" else None
+            return oracle.minimal(oracle.occurrences(log, episode, max_span=width - 1, window=window))
+
+        if counting == "occurrences":
+            counts = {episode: sum(len(spans(log, episode)) for log in logs) for episode in in_windows}
+        options = {"window": width, "order": order, "counting": counting, "min_confidence": 0} | wishes
+        found, expected = sm.episodes(data, min_count=least, **options), oracle.selected(counts, least, **wishes)
+        assert counts_in(found) == expected, (logs, options, least)
+        assert found.stats["windows"] == len(windows)
+        assert sm.episodes(data, min_count=least, top=4, **options).table.equals(found.table.head(4))
+        rules = {}
+        for episode in expected:
+            for x, y in rules_of(episode, order):
+                completed = sum(
+                    any(start <= a and log[b][0] - log[start][0] < width for a, b in spans(log, episode))
+                    for log in logs
+                    for start, _ in spans(log, x)
+                )
+                confidence = (counts[episode] if counting == "windows" else completed) / counts[x]
+                rules[x, y] = pytest.approx([confidence, confidence * len(windows) / in_windows[y]])
+        rows = found.rules.select("antecedent", "consequent", "confidence", "lift").rows()
+        assert {(as_tuples(x), as_tuples(y)): figures for x, y, *figures in rows} == rules
+
+
+def test_an_added_item_can_raise_the_number_of_minimal_occurrences():
+    assert counts_in(sm.episodes(["bab"], window=2, order="parallel", min_count=2)) == {(("b",),): 2, (("a", "b"),): 2}
+
+
+def test_windows_move_by_the_resolution_of_the_times():
+    days = pl.Series(["2024-01-01", "2024-01-03", "2024-01-09"]).str.to_date()
+    found = sm.episodes(pl.DataFrame({"id": "x", "date": days, "item": list("aba")}), window="4d", min_support="10%")
+    assert found.stats["windows"] == 12
+    assert counts_in(found) == {(("a",),): 8, (("b",),): 4, (("a",), ("b",)): 2}
