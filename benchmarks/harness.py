@@ -28,6 +28,7 @@ class Row:
     Attributes:
         same: Takes both answers, ours first, and raises if they differ.
         calls: How many calls one run makes. Times are given for one.
+        own_clock: For a peer in another process, reads from its answer the seconds that it says it took.
     """
 
     work: str
@@ -36,6 +37,7 @@ class Row:
     peer: Callable
     same: Callable
     calls: int = 1
+    own_clock: Callable | None = None
 
 
 def job(make):
@@ -79,6 +81,23 @@ def _warm_seconds(call):
 
 
 def _measured(row):
+    ours, theirs, peer_memory = _by_turns(row) if row.own_clock is None else _by_own_clock(row)
+    ours, theirs = (statistics.median(times) / row.calls for times in (ours, theirs))
+    memory = f"{peak_memory(row.ours):,.0f} / {peer_memory:,.0f} MB"
+    return f"| {row.work} | {_time(ours)} | {row.peer_name} | {_time(theirs)} | {theirs / ours:.1f}x | {memory} |"
+
+
+def _by_own_clock(row):
+    """Such a peer runs just once if that takes seconds."""
+    answers = []
+    memory = peak_memory(lambda: answers.append(row.peer()))
+    row.same(row.ours(), answers[0])
+    if row.own_clock(answers[0]) < _SECONDS_A_SIDE:
+        answers = [row.peer() for _ in range(3)]
+    return [_warm_seconds(row.ours) for _ in range(5)], list(map(row.own_clock, answers)), memory
+
+
+def _by_turns(row):
     answers = []
     slow = seconds(lambda: answers.append(row.peer())) > 1
     row.same(row.ours(), answers.pop())
@@ -95,9 +114,7 @@ def _measured(row):
         # Idle OpenMP and BLAS threads spin for a while, and would take a core from whatever runs next.
         sleep(0.15 if threads > 1 else 0)
         ours.append(_warm_seconds(row.ours))
-    ours, theirs = (statistics.median(times) / row.calls for times in (ours, theirs))
-    memory = f"{peak_memory(row.ours):,.0f} / {peak_memory(row.peer):,.0f} MB"
-    return f"| {row.work} | {_time(ours)} | {row.peer_name} | {_time(theirs)} | {theirs / ours:.1f}x | {memory} |"
+    return ours, theirs, peak_memory(row.peer)
 
 
 def peak_memory(call):

@@ -25,6 +25,7 @@ def test_counts_and_p_values_equal_those_of_brute_force_and_scipy(names):
         sides = groups == group, (groups != group) & (groups != None)  # noqa: E711
         assert (count, elsewhere) == tuple(held[side].sum() for side in sides)
         assert p == pytest.approx(fisher_exact([[held[side].sum(), (~held[side]).sum()] for side in sides]).pvalue)
+    tried = tried.sort("p_value")
     holm = np.maximum.accumulate(tried["p_value"].to_numpy() * np.arange(len(tried), 0, -1))
     np.testing.assert_allclose(tried["corrected_p"], np.minimum(holm, 1), rtol=1e-6)
 

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from random import Random
 from statistics import median
 
@@ -29,9 +30,7 @@ def test_matches_waits_and_matrix_equal_brute_force(seed):
         for pattern in mined.table["pattern"].to_list():
             found = [oracle.occurrences(log, pattern, **limits) for log in logs]
             chosen = [(row, first_match(places)) for row, places in enumerate(found) if places]
-            gaps = [
-                [logs[row][b[0]][0] - logs[row][a[1]][0] for a, b in zip(p, p[1:], strict=False)] for row, p in chosen
-            ]  # noqa: RUF007
+            gaps = [[logs[row][b[0]][0] - logs[row][a[1]][0] for a, b in pairwise(p)] for row, p in chosen]
             firsts += [
                 (pattern, row, [low for low, _ in p], p[-1][1] + 1, g) for (row, p), g in zip(chosen, gaps, strict=True)
             ]

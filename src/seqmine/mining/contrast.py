@@ -2,8 +2,8 @@
 
 Candidates are chosen without a look at the groups, so that their tests stay valid. Each gets Fisher's exact test of one
 group against the rest, with Holm's correction. Going down from the strongest, a pattern is then folded into an earlier
-one that shares an item with it, if it is no longer significant among the cases that agree on that one (the test of
-Cochran, Mantel and Haenszel).
+one if it contains it, or if they share an item and it is no longer significant among the cases that agree on that one
+(the test of Cochran, Mantel and Haenszel).
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from seqmine.compute.memory import Array
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, Integers
 from seqmine.mining.patterns.events import Events
+from seqmine.mining.patterns.limits import Clock, Limits
 from seqmine.mining.patterns.matching import Matcher
 from seqmine.mining.patterns.tree import Patterns
 
@@ -93,11 +94,19 @@ class Contrasts:
         return np.minimum(corrected, 1)
 
     def ranked(self, level: float) -> Integers:
-        """All rows, strongest first. Ties go to the most items that are significant alone, and the fewest others."""
+        """All rows, strongest first.
+
+        Each item must make up for the choice of items that it opens, or chance would tack some on to every pattern.
+        Among rows with the same counts, those lead that have the most items that are significant alone, and the fewest
+        others.
+        """
         patterns, telling = self.patterns, np.full(len(self.events.taxonomy.alphabet), -1)
         telling[patterns.tokens[patterns.offsets[:-1][(patterns.lengths == 1) & (self.corrected_p <= level)]] >> 1] = 1
         worth = np.add.reduceat(telling[patterns.tokens >> 1], patterns.offsets[:-1])
-        return np.lexsort((patterns.lengths, -worth, self.log_p.round(9)))
+        scores = self.log_p + patterns.lengths * log(len(np.unique(patterns.tokens >> 1)) + 1)
+        _, alike = np.unique(np.column_stack([self.group, self.counts, self.elsewhere]), axis=0, return_inverse=True)
+        np.minimum.at(best := np.full(len(scores), np.inf), alike, scores)
+        return np.lexsort((patterns.lengths, -worth, best[alike].round(9)))
 
     def folded(self, rows: Integers, level: float, most: int) -> Integers:
         """For each of some rows, strongest first, the row that stands for it, or -1 once `most` stand."""
@@ -105,6 +114,7 @@ class Contrasts:
         members = _packed(self.groups == np.arange(self.groups.max() + 1)[:, None])
         everyone, into = np.bitwise_or.reduce(members), np.full(len(rows), -1)
         kept: list[tuple[int, Array]] = []
+        taxonomy = self.events.taxonomy
         with Task("Folding near-repeats", len(rows)) as task:
             for block in slices(0, len(rows), min(_CELLS_AT_ONCE // count + 1, 2048)):
                 task.step(block.stop - block.start)
@@ -113,6 +123,7 @@ class Contrasts:
                 held = np.zeros((len(patterns), count), bool)
                 held[np.arange(len(patterns)).repeat(np.diff(offsets)), holders] = True
                 cases, groups = _packed(held), members[self.group[rows[block]]]
+                as_data = Events.of(Clock(patterns.sequences(taxonomy.alphabet)), taxonomy, Limits())
                 for number in range(most):
                     if not (found < 0).any():
                         break
@@ -121,9 +132,13 @@ class Contrasts:
                         found[first] = rows[block][first]
                         kept.append((found[first], cases[first].copy()))
                     row, strata = kept[number]
-                    shared = np.isin(patterns.tokens >> 1, self.patterns[np.array([row])].tokens >> 1)
+                    leader = self.patterns[np.array([row])]
+                    longer, _ = Matcher(as_data, leader).holders()
+                    found[longer[found[longer] < 0]] = row
+                    shared = np.isin(patterns.tokens >> 1, leader.tokens >> 1)
                     near = np.flatnonzero(np.logical_or.reduceat(shared, patterns.offsets[:-1]) & (found < 0))
-                    found[near[_stratified_z(cases[near], groups[near], (strata, everyone & ~strata)) < least_z]] = row
+                    weak = _stratified_z(cases[near], groups[near], (strata, everyone & ~strata)) < least_z
+                    found[near[weak]] = row
         return into
 
 

@@ -30,9 +30,11 @@ def waits_in(events: Events) -> Integers:
 
 
 def usual_window(events: Events) -> int:
-    """In ticks, five times the median wait, so that a window holds a handful of events where they come at all."""
+    """In ticks, about five times the median wait, so that a window holds a handful of events."""
     waits = waits_in(events)
-    return _EVENTS_A_WINDOW * (int(np.quantile(waits[waits > 0], 0.5, method="lower")) if waits.any() else 1)
+    width = _EVENTS_A_WINDOW * (int(np.quantile(waits[waits > 0], 0.5, method="lower")) if waits.any() else 1)
+    unit = next(unit for unit in events.clock.units if unit <= width // 3)
+    return round(width / unit) * unit
 
 
 def windowed(events: Events, width: int, parallel: bool) -> Events:

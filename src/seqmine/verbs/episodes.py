@@ -63,7 +63,7 @@ def episodes(
     Args:
         data: A stream of events or symbols: a file, or anything else that `read` takes.
         window: An episode takes less time than this: a duration such as "10min" where the data has dates, and
-            otherwise a number. The default is five times the median wait between events.
+            otherwise a number. The default is about five times the median wait between events.
         order: Whether the items come one after another (serial), or in any order (parallel).
         counting: Count the minimal occurrences, which hold no shorter one, or the sliding windows that hold any. The
             default is windows with min_support, and otherwise occurrences.

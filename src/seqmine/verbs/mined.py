@@ -160,7 +160,7 @@ class Listing:
         if not len(self.patterns):
             return timeline_figure([], [], "", "No pattern", self.subtitle)
         one, data, ticks = (
-            self[(np.diff(self.patterns.first_steps) > 1).argmax(keepdims=True)],
+            self[(np.diff(self.patterns.first_steps) > 1).argmax(0, keepdims=True)],
             self.events.data,
             self.events.ticks,
         )

@@ -15,7 +15,19 @@ import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.kernel import helper, inline, kernel
-from seqmine.compute.lanes import bits, convert, lane, load, lowest_bit, mask_of, minimum, select, splat, store
+from seqmine.compute.lanes import (
+    bits,
+    convert,
+    lane,
+    load,
+    lowest_bit,
+    mask_of,
+    minimum,
+    prefetch,
+    select,
+    splat,
+    store,
+)
 from seqmine.compute.memory import CACHE_LINE, Array, most_values, wide
 from seqmine.data.ragged import offsets_of
 from seqmine.mining.patterns.events import Log
@@ -52,7 +64,7 @@ class Growth(NamedTuple):
     live: int
     gapped: bool
     spanned: bool
-    free: bool
+    spaced: bool
     loose: bool
     absorbs_from: int
     absorbs_items: bool
@@ -83,7 +95,7 @@ def growth_for(log: Log, limits: Limits, absorbs_from: int, absorbs_items: bool)
         rare_items, rare_starts = log.items[rare], offsets_of(rare)[log.item_starts].astype(np.int32)
         live |= 1 << _RARE
     loose = limits.window is not None
-    manner = limits.gapped, limits.max_span < FOREVER, not (limits.gapped or limits.min_gap), loose
+    manner = limits.gapped, limits.max_span < FOREVER, limits.min_gap > 0, loose
     return Growth(distances, columns, column_items, rare_items, rare_starts, live, *manner, absorbs_from, absorbs_items)
 
 
@@ -128,8 +140,11 @@ def _expand(engine: Growth, log: Log, selection: Selection, walk: Walk, depth: i
     if frame.steps < selection.max_steps:
         frame.middle = frame.top = _later_ranges(engine, log, ends, walk.arena, frame.top)
         later = rows_in(walk.arena, frame.start, frame.middle)
-        live = engine.live if engine.gapped else parent.later_live
-        frame.later_live = _count(engine, log, selection, walk, depth, later, live, 1, least)
+        frame.later_live = _count(engine, log, selection, walk, depth, later, parent.later_live, 1, least)
+        if engine.gapped and (frame.stop > frame.first or not selection.single):
+            frame.later_live |= _frequent_further_on(
+                engine, log, walk, later, parent.later_live & ~frame.later_live, least
+            )
         if companion < FOREVER:
             frame.stop = frame.first
     if not selection.single:
@@ -191,30 +206,39 @@ def _list_ends(
 
     An end is left out if an earlier one serves whatever could follow it.
     """
-    column, places, count = _column_start(engine, log, token >> 1), places_of(log, token >> 1), 0
-    opens = engine.spanned and depth == 1
-    every = not (selection.single or engine.loose)
+    column, places = _column_start(engine, log, token >> 1), places_of(log, token >> 1)
+    opens, every = engine.spanned and depth == 1, not (selection.single or engine.loose)
+    repeats = token & 1 == 1 and (every or opens or engine.gapped)
+    # First occurrences come first, in a pass that never waits on a branch while their distances are being fetched.
+    firsts = Rows(walk.ends, len(walk.hits) * repeats, len(walk.hits) * repeats + hits, wide(ROW))
     for hit in range(hits):
-        row = walk.hits[hit]
-        low, high, limit, owner = (
-            cell(ranges, row, LOW),
-            cell(ranges, row, HIGH),
-            cell(ranges, row, LIMIT),
-            cell(ranges, row, OWNER),
-        )
+        row = walk.hits[np.uint64(hit)]
+        low, high, limit = cell(ranges, row, LOW), cell(ranges, row, HIGH), cell(ranges, row, LIMIT)
         end = _next(engine, column, places, low, high)
+        prefetch(engine.distances, (end + 1) * _WIDTH)
+        if engine.gapped:
+            prefetch(log.last, end)
         if engine.loose and not token & 1:
             end, limit = max(end, limit), high
-        put(walk.ends, count, low, end, log.span_end[end] if opens else limit, owner)
-        count += 1
-        while every or opens or engine.gapped:
-            served = (min(log.last[end], log.span_end[end]) >= limit) & (not every)
-            after = _next(engine, column, places, min(end + 1, high), high)
-            if served | (end == high) | (after > high):
-                break
-            end = after
-            put(walk.ends, count, low, end, log.span_end[end] if opens else limit, owner)
+        put(walk.ends, firsts.start + hit, low, end, limit, cell(ranges, row, OWNER))
+    if not repeats:
+        return hits
+    count = 0
+    for hit in range(firsts.start, firsts.stop):
+        low, end, limit, owner = (
+            cell(firsts, hit, LOW),
+            cell(firsts, hit, HIGH),
+            cell(firsts, hit, LIMIT),
+            cell(firsts, hit, OWNER),
+        )
+        high = cell(ranges, walk.hits[hit - firsts.start], HIGH)
+        while end <= high:
+            own_limit = wide(log.span_end[end]) if opens else limit
+            put(walk.ends, count, low, end, own_limit, owner)
             count += 1
+            if end == high or (not every and min(log.last[np.uint64(end)], own_limit) >= limit):
+                break
+            end = _next(engine, column, places, end + 1, high)
     return count
 
 
@@ -224,7 +248,10 @@ def _later_ranges(engine: Growth, log: Log, ends: Rows, arena: Array, top: int) 
     reached = -2
     for row in range(ends.stop):
         end, limit = cell(ends, row, HIGH), cell(ends, row, LIMIT)
-        low, high = (end + 1, limit) if engine.free else (wide(log.first[end]), min(log.last[end], limit))
+        low, high = (
+            wide(log.first[end]) if engine.spaced else end + 1,
+            min(log.last[np.uint64(end)], limit) if engine.gapped else limit,
+        )
         if (low <= high) & (low <= reached + 1):
             earlier = (top - 1) * ROW
             if arena[earlier + LIMIT] == limit or arena[earlier + LOW] == low:
@@ -265,7 +292,7 @@ def _count(
     while live & ~(1 << _RARE):
         group = lowest_bit(live)
         live &= live - 1
-        totals = _count_group(engine, log, ranges, group, walk)
+        totals = _count_group(engine, log, ranges, group, walk, False)
         frequent = bits(totals >= least)
         still |= (frequent != 0) << group
         while frequent:
@@ -283,14 +310,24 @@ def _count(
     return still
 
 
+@helper
+def _frequent_further_on(engine: Growth, log: Log, walk: Walk, ranges: Rows, live: int, least: int) -> int:
+    """Under a limit on gaps, a group is of no more use only if its items are rare in all that is left."""
+    still = live & (1 << _RARE | 1)
+    for group in range(1, len(engine.column_items) // _WIDTH + 1):
+        if live >> group & 1 and bits(_count_group(engine, log, ranges, group, walk, True) >= least):
+            still |= 1 << group
+    return still
+
+
 @inline
-def _count_group(engine: Growth, log: Log, ranges: Rows, group: int, walk: Walk) -> Array:
+def _count_group(engine: Growth, log: Log, ranges: Rows, group: int, walk: Walk, to_limit: bool) -> Array:
     totals, recent = splat(np.int32(0), _WIDTH), splat(np.uint8(0), _WIDTH)
     table, added, seen, previous, hops = group * len(log.owner), 0, 0, -1, 0
     for row in range(ranges.start, ranges.stop):
         low, high, owner = cell(ranges, row, LOW), cell(ranges, row, HIGH), cell(ranges, row, OWNER)
-        held = 0
-        while high - low >= _FAR:
+        held, high = 0, min(cell(ranges, row, LIMIT), low + _FAR) if to_limit else high
+        while not to_limit and high - low >= _FAR:
             held |= bits(load(engine.distances, (table + low) * _WIDTH, _WIDTH) < _FAR)
             low, hops = low + _FAR, hops + 1
         held |= bits(load(engine.distances, (table + low) * _WIDTH, _WIDTH) <= high - low)

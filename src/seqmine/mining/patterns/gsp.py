@@ -74,16 +74,19 @@ def _joined(frequent: Array, single: bool, check_size: Callable[[int], None]) ->
 def _pruned(candidates: Array, frequent: Array, selection: Selection, gapped: bool) -> Array:
     """Under a limit on gaps, only parts that keep every step need be frequent: the contiguous subsequences."""
     _admit(selection, candidates, admitted := np.empty(len(candidates), bool))
-    candidates, known, middle = candidates[admitted], _keys(frequent), range(1, frequent.shape[1])
-    with Task("Pruning candidates", len(middle)) as task:
-        for at in middle:
+    candidates, known = candidates[admitted], _keys(frequent)
+    middle = candidates[:, 1:-1]
+    alone = middle & candidates[:, 2:] & 1 == 1
+    # Leaving out either of two equal steps gives the same part, and the join has vouched for the first.
+    doubtful = ~(alone & (gapped | (middle == candidates[:, :-2])))
+    standing, places = np.ones(len(candidates), bool), np.flatnonzero(doubtful.any(axis=0))
+    with Task("Pruning candidates", len(places)) as task:
+        for at in places:
             task.step(1)
-            doubtful = np.flatnonzero(~(gapped & (candidates[:, at] & candidates[:, at + 1] & 1 == 1)))
-            if len(doubtful):
-                parts = _keys(_without(candidates[doubtful], at))
-                missing = known[np.minimum(known.searchsorted(parts), len(known) - 1)] != parts
-                candidates = np.delete(candidates, doubtful[missing], axis=0)
-    return candidates
+            rows = np.flatnonzero(doubtful[:, at] & standing)
+            parts = _keys(_without(candidates[rows], at + 1))
+            standing[rows] = known[np.minimum(known.searchsorted(parts), len(known) - 1)] == parts
+    return candidates[standing]
 
 
 def _counted(log: Log, candidates: Array) -> Integers:

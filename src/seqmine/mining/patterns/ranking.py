@@ -1,4 +1,4 @@
-"""The most frequent patterns, by searches at falling thresholds, each aimed by the sizes of the last two.
+"""The most frequent patterns, by searches at falling thresholds, each aimed by the counts that the last one found.
 
 A search that turns out much larger than the last is given up, and a smaller step is taken. Where one count has very
 many patterns, they are taken by length instead, so that even a few long and equal sequences get an answer.
@@ -6,7 +6,6 @@ many patterns, they are taken by length instead, so that even a few long and equ
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from seqmine.mining.patterns.tree import Tree
 Choose = Callable[[Tree], Integers]
 """Gives the nodes that belong in the result, rising."""
 
-_GROWTH, _SMALL_SEARCH = 8, 2000
+_GROWTH, _SMALL_SEARCH, _ITEMS_AT_LITTLE_COST = 8, 500, 63
 
 
 @dataclass(frozen=True)
@@ -41,15 +40,17 @@ def most_frequent(
     """The first `top` of what `frequent` gives. `all_wanted` promises that `choose` takes every wanted node."""
     counts = np.sort(search.item_counts[0])[::-1]
     reached = int(search.item_counts[1].max()) + 1
-    count = int(np.clip(counts[min(int(top**0.33), len(counts) - 1)], 0.5 * reached, 0.9 * reached))
-    size = chosen = 0
+    count, size, expected = int(np.clip(counts[min(3, len(counts) - 1)], 0.5 * reached, 0.9 * reached)), 0, 10
     while True:
         count = max(min(count, reached - 1), least)
         if not search.is_ready(count):
-            search.prepare(max(count * 2 // 3, least))
-        allowed = min(int(_GROWTH * max(size, top)) + _SMALL_SEARCH, most)
+            search.prepare(
+                max(min(count * 2 // 3, counts[min(top // 3, _ITEMS_AT_LITTLE_COST, len(counts) - 1)]), least)
+            )
+        rising = top if all_wanted and search.keep == "all" else None
+        allowed = min(int(_GROWTH * max(size, rising or 0)) + _SMALL_SEARCH, most)
         try:
-            tree = search.run(Threshold(count), allowed)
+            tree = search.run(Threshold(count, top=rising), allowed, expected)
             nodes = choose(tree)
         except TooMany:
             if count < reached - 1:
@@ -59,11 +60,15 @@ def most_frequent(
         if len(nodes) >= top or count == least:
             nodes = tree.ranked(nodes)[:top]
             return Found(tree, nodes, int(tree.counts[nodes[-1]]) if len(nodes) == top else least)
-        # Sizes grow about as a power of the threshold.
-        power = max(log((len(tree) + 1) / (size + 1)) / log(reached / count), 1.5) if size else 3
-        reached, size, chosen = count, len(tree), len(nodes)
-        wanted_growth = min(1.4 * top / (chosen + 0.01), max(top / (size + 1), _GROWTH / 2))
-        count = int(reached * wanted_growth ** (-1 / power))
+        reached, size = count, len(tree)
+        growth = min(1.3 * top / (len(nodes) + 0.01), _GROWTH if rising else _GROWTH / 2)
+        count, expected = int(count * growth ** (-1 / _power(tree.counts, count))), int(size * growth) + 1
+
+
+def _power(counts: Integers, threshold: int) -> float:
+    """The number of patterns grows about as a power of the threshold. This is Hill's estimate, from the lower half."""
+    lower = np.minimum(counts, np.median(counts) + 1) if len(counts) else counts
+    return float(np.clip((len(counts) / 2 + 1) / (np.log(np.maximum(lower / threshold, 1)).sum() + 0.3), 1, 100))
 
 
 def _by_length(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
-from threading import local
+from threading import Lock, local
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,8 @@ from seqmine.mining.patterns.tree import Patterns, Tree
 from seqmine.mining.patterns.walking import CHILD, FINISHED, FRAME, NEEDS_ROOM, STATE, Walk, resume
 
 _BLOCKS, _FOUND_AT_ONCE = 32, 1 << 15
-# In patterns allowed times events.
-_WORK_A_BLOCK = 50_000_000
+# In patterns times events.
+_WORK_A_BLOCK = 3_000_000
 
 
 class TooMany(Exception):
@@ -34,12 +34,14 @@ class TooMany(Exception):
 class Threshold:
     """A pattern needs this count, or one more if it is longer than `tie_length`.
 
-    Of the wanted patterns with just that count and length, only the first `ties` are sure to be found.
+    Of the wanted patterns with just that count and length, only the first `ties` are sure to be found. With `top`, the
+    count may rise during the search, for as long as that many wanted patterns reach it.
     """
 
     count: int
     tie_length: int = FOREVER
     ties: int = FOREVER
+    top: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,25 @@ class _Block:
     weight: float
     part: int = 0
     parts: int = 1
+
+
+class _Score:
+    """What the blocks of one search have found between them."""
+
+    def __init__(self, threshold: Threshold) -> None:
+        self.least, self._top = threshold.count, threshold.top
+        self._size, self._best, self._lock = 0, np.empty(0, np.int64), Lock()
+
+    def add(self, counts: Integers, wanted: Array) -> int:
+        """Return how many nodes there now are."""
+        with self._lock:
+            self._size += len(counts)
+            if self._top:
+                self._best = np.append(self._best, counts[wanted])
+                if len(self._best) >= self._top:
+                    self._best = np.partition(self._best, -self._top)[-self._top :]
+                    self.least = int(self._best[0])
+            return self._size
 
 
 @dataclass(eq=False)
@@ -119,8 +140,8 @@ class Search:
     def is_ready(self, count: int) -> bool:
         return self._prepared is not None and self._prepared[0] <= count
 
-    def run(self, threshold: Threshold, most: int) -> Tree:
-        """Raises `TooMany` on meeting more than `most` patterns."""
+    def run(self, threshold: Threshold, most: int, expected: int | None = None) -> Tree:
+        """Raises `TooMany` on meeting more than `most` patterns. The number `expected` decides how the work is cut."""
         if not self.is_ready(threshold.count):
             self.prepare(threshold.count)
         assert self._prepared is not None
@@ -138,12 +159,12 @@ class Search:
 
             tree = gsp(log, self.selection, engine.gapped, self.item_counts[0], least, check_size)
         else:
-            tree = self._walk(log, engine, threshold, most)
+            tree = self._walk(log, engine, threshold, most, expected or most)
         check_size(len(tree))
         self.visited += len(tree)
         return tree
 
-    def _walk(self, log: Log, engine: Any, threshold: Threshold, most: int) -> Tree:
+    def _walk(self, log: Log, engine: Any, threshold: Threshold, most: int, expected: int) -> Tree:
         counts, bounds = self.item_counts
         items = np.flatnonzero(bounds >= threshold.count)
         roots = np.zeros(len(items), CHILD)
@@ -151,20 +172,21 @@ class Search:
         # Every part of a frequent pattern is then met too, so one long pattern can prove that there are too many.
         complete = not (self.skips or engine.gapped or self.wishes.narrowing)
         complete &= threshold.tie_length == self.wishes.max_length == FOREVER
-        memory, sizes = local(), [0]
+        memory, found_so_far = local(), _Score(threshold)
+        at_once = min(most + 1, _FOUND_AT_ONCE, (threshold.top or FOREVER) // 4 + 32)
 
         def walk_block(block: _Block) -> list[tuple[Array, ...]]:
-            walk = getattr(memory, "walk", None) or self._new_walk(log, engine, roots, min(most + 1, _FOUND_AT_ONCE))
+            walk = getattr(memory, "walk", None) or self._new_walk(log, engine, roots, at_once)
             walk.state[0] = 0, 0, 0, threshold.count, threshold.tie_length, threshold.ties, block.part, block.parts
             walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
             parts, status = [], None
             with Task("Mining", block.stop - block.first) as task:
                 while status != FINISHED:
+                    walk.state["least"] = found_so_far.least
                     status = resume(engine, log, self.selection, walk)
                     depth, found, *_ = walk.state[0].item()
                     parts.append(tuple(column[:found].copy() for column in walk[-4:]))
-                    sizes.append(found)
-                    if sum(sizes) > most or (complete and _least_parts(walk.path[:depth]) > most):
+                    if found_so_far.add(*parts[-1][2:]) > most or (complete and _least_parts(walk.path[:depth]) > most):
                         raise TooMany
                     if status == NEEDS_ROOM:
                         walk = _with_more_room(walk, len(counts))
@@ -172,7 +194,7 @@ class Search:
             memory.walk = walk
             return parts
 
-        blocks = _blocks(bounds[items] / threshold.count, min(_BLOCKS, most * len(log.items) // _WORK_A_BLOCK + 1))
+        blocks = _blocks(bounds[items] / threshold.count, min(_BLOCKS, expected * len(log.items) // _WORK_A_BLOCK + 1))
         heavy_first = sorted(blocks, key=lambda block: -block.weight)
         found = dict(zip(heavy_first, run_blocks(walk_block, heavy_first, "Mining"), strict=True))
         return Tree(*map(np.concatenate, zip(*(part for block in blocks for part in found[block]), strict=True)))
@@ -188,7 +210,7 @@ class Search:
             np.empty(len(roots) + 4 * symbols + 1024, CHILD),
             np.empty(len(first) + min(2 * elements * ROW, 1 << 22), np.int32),
             np.empty(elements, np.int32),
-            np.empty(elements * ROW, np.int32),
+            np.empty(2 * elements * ROW, np.int32),
             np.zeros((3, symbols + 1), np.int64),
             *(np.empty(found_at_once, dtype) for dtype in (np.int32, np.int32, np.int64, bool)),
         )
