@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import seqmine as sm
-from seqmine.mining.patterns import growth, ranking, searching
+from seqmine.mining.patterns import distances, ranking, searching
 from tests.event_cases import TAXONOMY, counts_in, random_limits, random_log, random_wishes, some
 from tests.oracles import patterns as oracle
 
@@ -26,7 +26,7 @@ def random_request(random):
 def test_every_mix_of_options_equals_brute_force(seed, monkeypatch):
     random = Random(seed)
     if seed % 2:
-        monkeypatch.setattr(growth, "_WORTH_A_TABLE", np.inf)
+        monkeypatch.setattr(distances, "_WORTH_A_TABLE", np.inf)
     if seed % 3 == 0:
         monkeypatch.setattr(searching, "_FOUND_AT_ONCE", 3)
         monkeypatch.setattr(searching, "_WORK_A_BLOCK", 1)
@@ -65,6 +65,13 @@ def test_growth_equals_spade_on_long_sequences_over_many_items(itemsets, limits)
     found = [sm.patterns(data, min_count=4, max_length=2, algorithm=name, **limits) for name in ALGORITHMS[:2]]
     assert found[0].table.equals(found[1].table)
     assert found[0].table["count"].max() > 300
+
+
+@pytest.mark.parametrize("top", [50, 300, 1000])
+def test_a_threshold_that_rises_between_the_parts_of_a_subtree_loses_nothing(top, monkeypatch):
+    monkeypatch.setattr(searching, "_WORK_A_BLOCK", 1)
+    data = sm.read(np.random.default_rng(2).zipf(1.4, (600, 10)) % 30, kind="symbols")
+    assert sm.patterns(data, top=top, threads=1).table.equals(sm.patterns(data, min_count=5).table.head(top))
 
 
 def test_threads_change_nothing():

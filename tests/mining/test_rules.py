@@ -50,6 +50,26 @@ def test_rules_equal_brute_force(seed):
         assert found.table["lag"].to_list() == last_waits.to_list()
 
 
+def test_improvements_equal_brute_force():
+    random = Random(0)
+    for _ in range(60):
+        (data, logs), limits = random_log(random, sequences=7), random_limits(random, "window")
+        counts, options = oracle.counted(logs, **limits), {"min_count": 1, "min_confidence": 0} | limits
+
+        def gain(rule, counts=counts):
+            parts = [
+                (*rule[:at], tuple(set(step) - {item}), *rule[at + 1 :])
+                for at, step in enumerate(rule[:-1])
+                for item in step
+            ]
+            simpler = [as_tuples(filter(None, part)) for part in parts if len(parts) > 1]
+            best = max((Fraction(counts[part], counts[part[:-1]] or 1) for part in simpler), default=-1)
+            return Fraction(counts[rule], counts[rule[:-1]]) - best
+
+        expected = {rule for rule in figures_of(sm.rules(data, **options)) if gain(rule) >= Fraction(1, 10)}
+        assert set(figures_of(sm.rules(data, min_improvement="10%", **options))) == expected
+
+
 def test_lifespans_equal_brute_force():
     random = Random(0)
     for _ in range(80):

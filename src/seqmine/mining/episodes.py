@@ -76,9 +76,8 @@ class EpisodeRules:
 
     @cached_property
     def sides(self) -> tuple[Patterns, Patterns]:
-        whole = self.episodes[self.sources]
-        picked = positions_in(whole.lengths) == self._picks[1].repeat(whole.lengths)
-        return whole.where(~picked), whole.where(picked)
+        picked = self.episodes.tokens[self.episodes.offsets[self.sources] + self._picks[1]]
+        return self.episodes.without(*self._picks), Patterns.of_rows(picked[:, None] | 1)
 
     def confidences(self) -> Floats:
         """The share of the antecedent's windows that hold the episode, or of its occurrences that open one."""

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from seqmine.compute.memory import Array
-from seqmine.data.ragged import Floats, Integers
+from seqmine.data.ragged import Floats, Integers, positions_in
 from seqmine.mining.patterns.events import Events
 from seqmine.mining.patterns.limits import FOREVER
 from seqmine.mining.patterns.matching import Matcher, counts_of
@@ -76,7 +76,7 @@ class Rules:
 
     @cached_property
     def antecedents(self) -> Patterns:
-        return self.tree.patterns(without_last_step(self.tree, self.nodes))
+        return self.tree.patterns(_without_last_step(self.tree, self.nodes))
 
     @cached_property
     def consequents(self) -> Patterns:
@@ -99,7 +99,7 @@ class Rules:
     @cached_property
     def antecedent_counts(self) -> Integers:
         if self.whole and not self.lifespans:
-            return self.tree.counts[without_last_step(self.tree, self.nodes)]
+            return self.tree.counts[_without_last_step(self.tree, self.nodes)]
         return self._counted(self.antecedents)
 
     @cached_property
@@ -107,17 +107,26 @@ class Rules:
         expected = self.antecedent_counts.astype(np.float64) * self._counted(self.consequents)
         return self.counts.astype(np.float64) * self.sequences / np.maximum(expected, 1)
 
+    def improvements(self) -> Floats:
+        """By how much each confidence exceeds the best of the rules that have one item fewer in the antecedent."""
+        sizes = self.antecedents.lengths * (self.antecedents.lengths > 1)
+        rules, best = np.arange(len(sizes)).repeat(sizes), np.full(len(sizes), -np.inf)
+        counts, totals = (
+            self._counted(some.without(rules, positions_in(sizes)), rules) for some in (self.patterns, self.antecedents)
+        )
+        np.maximum.at(best, rules, counts / np.maximum(totals, 1))
+        return self.counts / self.antecedent_counts - best
+
     def lags(self) -> pl.Series:
         return Matcher(self.events, self.patterns, periods=self.periods).typical_waits(2)
 
-    def _counted(self, patterns: Patterns) -> Integers:
+    def _counted(self, patterns: Patterns, rules: Integers | slice = slice(None)) -> Integers:
         if self.periods is None:
             return counts_of(self.events, patterns)
-        return Matcher(self.events, patterns, periods=self.periods).counts()
+        return Matcher(self.events, patterns, periods=self.periods[rules]).counts()
 
 
-def without_last_step(tree: Tree, nodes: Integers) -> Integers:
-    """-1 for a pattern of one step."""
+def _without_last_step(tree: Tree, nodes: Integers) -> Integers:
     nodes = nodes.copy()
     inside = np.arange(len(nodes))
     while len(inside := inside[tree.tokens[nodes[inside]] & 1 == 0]):

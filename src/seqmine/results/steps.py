@@ -139,8 +139,11 @@ def timeline_figure(steps: Sequence[str], tracks: Sequence[Track], x_title: str,
             dots | place | {"name": label(f"{number + 1}. {step}", 40), "marker": marker, "hoverinfo": "x+name"}
         )
     names = {"tickvals": list(range(len(tracks))), "ticktext": [label(track.name, 40) for track in tracks]}
+    # A few slow matches run off the edge, so that they do not squeeze the rest.
+    ends = sorted(track.steps[-1] for track in tracks) or [0]
+    edge = 2 * ends[len(ends) * 4 // 5]
     layout = {
-        "xaxis": {"title": {"text": label(x_title)}},
+        "xaxis": {"title": {"text": label(x_title)}, "range": [-0.05 * edge, edge] if 0 < edge < ends[-1] else None},
         "yaxis": names | {"range": [len(tracks), -1], "showgrid": False, "zeroline": False},
     }
     return finished(traces, layout, title, subtitle, max(18 * len(tracks), 160))

@@ -132,7 +132,8 @@ class Listing:
         from seqmine.mining.patterns.condensing import maximal_among
 
         first = self.head(_SEARCHED_FOR_PATHS).patterns
-        chosen = first[maximal_among(first, self.events.taxonomy)[:_PATHS]]
+        longest = maximal_among(first, self.events.taxonomy)
+        chosen = first[longest[np.argsort(np.diff(first.first_steps)[longest] == 1, kind="stable")[:_PATHS]]]
         paths = [tuple(map(tuple, steps)) for steps in chosen.column(self.events.taxonomy.alphabet).to_list()]
         prefixes = list(dict.fromkeys(path[: step + 1] for path in paths for step in range(min(len(path), _STEPS))))
         ranks = {prefix: rank for rank, prefix in enumerate(prefixes)}

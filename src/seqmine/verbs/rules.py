@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Lift = Annotated[float, Between(0)]
+_ROUNDING = 1e-15
 
 
 @verb
@@ -39,6 +40,7 @@ def rules(
     min_count: Count | None = None,
     min_confidence: Portion = 0.5,
     min_lift: Lift | None = None,
+    min_improvement: Portion | None = None,
     top: Count | None = None,
     max_length: Count | None = None,
     min_gap: Wait | None = None,
@@ -70,6 +72,8 @@ def rules(
         min_count: The least number of sequences in which a rule holds.
         min_confidence: The least confidence.
         min_lift: The least lift. Above 1, the antecedent makes the consequent more likely.
+        min_improvement: Leave out a rule unless its confidence is this much above that of every rule with one item
+            fewer in the antecedent. Even "1%" removes most rules that only repeat a simpler one.
         top: Give only this many, the most frequent.
         max_length: The most items in a rule.
         min_gap: The least time from one step to the next.
@@ -88,17 +92,18 @@ def rules(
         threads: How many threads to use. By default, one for each core.
 
     Examples:
-        seqmine rules sample:tickets --max-gap 3d --min-lift 1.5 --plot rules.html
+        seqmine rules sample:tickets --max-gap 3d --min-improvement 5% --plot rules.html
         seqmine rules sample:baskets --min-support 15% --min-confidence 80% --any-order
     """
     import polars as pl
 
     from seqmine.mining.patterns.searching import Search
     from seqmine.mining.patterns.tree import Tree
-    from seqmine.mining.rules import Lifespans, Rules, reaches, without_last_step
+    from seqmine.mining.rules import Lifespans, Rules, reaches
     from seqmine.verbs.mined import Listing, Mined
 
     sequences, confidence = events_in(data, "rules"), share_of(min_confidence, "min_confidence")
+    gain = None if min_improvement is None else share_of(min_improvement, "min_improvement")
     limits = {"min_gap": min_gap, "max_gap": max_gap, "max_span": max_span, "contiguous": contiguous}
     if any_order and (contiguous or max_gap is not None):
         name = option("contiguous", True) if contiguous else option("max_gap")
@@ -106,7 +111,7 @@ def rules(
     limits["window"] = inf if any_order else None
     events = limited(sequences, taxonomy_of(sequences, taxonomy), **limits)
     items = {"contains": contains, "excludes": excludes, "starts_with": starts_with, "ends_with": ends_with}
-    wishes = wishes_for(events, 2, max_length, **items)
+    wishes = replace(wishes_for(events, 2, max_length, **items), min_steps=2)
     search = Search(events, replace(wishes, max_steps=2, distinct=True) if any_order else wishes)
     quota = asked = replace(
         Quota.of(len(sequences), "sequence", min_support, min_count, top, max_patterns), has_keep=False
@@ -119,13 +124,14 @@ def rules(
         quota = replace(asked, share=None, min_count=least, top=None)
 
     def choose(tree: Tree) -> Any:
-        nodes = np.flatnonzero(tree.wanted)
-        some = Rules(events, tree, nodes[without_last_step(tree, nodes) >= 0], not wishes.narrowing, lifespans)
+        some = Rules(events, tree, np.flatnonzero(tree.wanted), not wishes.narrowing, lifespans)
         if lifespans and asked.share is not None:
             common = (some.counts >= quota.least) & reaches(some.counts, some.sequences, asked.share)
             some = replace(some, nodes=some.nodes[common])
         some = replace(some, nodes=some.nodes[reaches(some.counts, some.antecedent_counts, confidence)])
-        return some.nodes if min_lift is None else some.nodes[some.lifts >= min_lift]
+        if min_lift is not None:
+            some = replace(some, nodes=some.nodes[some.lifts >= min_lift])
+        return some.nodes if gain is None else some.nodes[some.improvements() >= float(gain) - _ROUNDING]
 
     found = quota.find(search, choose)
     # They are measured in the order of the tree, in which neighbours share most of the work.

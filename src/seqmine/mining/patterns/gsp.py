@@ -79,7 +79,7 @@ def _pruned(candidates: Array, frequent: Array, selection: Selection, gapped: bo
     alone = middle & candidates[:, 2:] & 1 == 1
     # Leaving out either of two equal steps gives the same part, and the join has vouched for the first.
     doubtful = ~(alone & (gapped | (middle == candidates[:, :-2])))
-    standing, places = np.ones(len(candidates), bool), np.flatnonzero(doubtful.any(axis=0))
+    standing, places = np.ones(len(candidates), bool), np.flatnonzero(doubtful.any(axis=0)).tolist()
     with Task("Pruning candidates", len(places)) as task:
         for at in places:
             task.step(1)

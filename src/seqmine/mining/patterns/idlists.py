@@ -116,7 +116,7 @@ def together(log: Log, earlier: Rows, pattern: Rows, added: Rows, top: int) -> i
     return top if earlier.start == earlier.stop else follow(log, earlier, rows_in(arena, bottom, top), bottom)
 
 
-@helper
+@inline
 def lengthen(log: Log, arena: Array, levels: Array, depth: int, token: int, places: Rows) -> bool:
     """Join the rows of a pattern's first `depth` tokens with those of the next, if there is room.
 
@@ -136,7 +136,7 @@ def lengthen(log: Log, arena: Array, levels: Array, depth: int, token: int, plac
     return True
 
 
-@helper
+@inline
 def tally(log: Log, rows: Rows, counted: int) -> int:
     total, owner, start, reached = 0, -1, -1, 0
     for row in range(rows.start, rows.stop):

@@ -44,9 +44,9 @@ def most_frequent(
     while True:
         count = max(min(count, reached - 1), least)
         if not search.is_ready(count):
-            search.prepare(
-                max(min(count * 2 // 3, counts[min(top // 3, _ITEMS_AT_LITTLE_COST, len(counts) - 1)]), least)
-            )
+            # Each preparation reads all of the data, so it takes in the items that the next searches may need.
+            cheap = counts[min(top // 3, _ITEMS_AT_LITTLE_COST, len(counts) - 1)]
+            search.prepare(max(min(count // 3 if size else count, cheap), least), max(top, expected))
         rising = top if all_wanted and search.keep == "all" else None
         allowed = min(int(_GROWTH * max(size, rising or 0)) + _SMALL_SEARCH, most)
         try:
@@ -61,7 +61,7 @@ def most_frequent(
             nodes = tree.ranked(nodes)[:top]
             return Found(tree, nodes, int(tree.counts[nodes[-1]]) if len(nodes) == top else least)
         reached, size = count, len(tree)
-        growth = min(1.3 * top / (len(nodes) + 0.01), _GROWTH if rising else _GROWTH / 2)
+        growth = min((2 if rising else 1.3) * top / (len(nodes) + 0.01), _GROWTH if rising else _GROWTH / 2)
         count, expected = int(count * growth ** (-1 / _power(tree.counts, count))), int(size * growth) + 1
 
 

@@ -13,6 +13,7 @@ from seqmine.compute.memory import Array, check_fits
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Integers
 from seqmine.mining.patterns import Algorithm, Keep, growth
+from seqmine.mining.patterns.distances import distances_in
 from seqmine.mining.patterns.events import Events, Log
 from seqmine.mining.patterns.idlists import MINIMAL, ROW, SEQUENCES, STARTS
 from seqmine.mining.patterns.limits import FOREVER
@@ -124,8 +125,8 @@ class Search:
         items = Matcher(self._narrowed, Patterns.of_rows(2 * np.arange(len(self.selection.marks))[:, None] + 1))
         return items.counts(self.counted), items.counts(self._bounding)
 
-    def prepare(self, count: int) -> None:
-        """Get ready for any threshold from this count up."""
+    def prepare(self, count: int, expected: int) -> None:
+        """Get ready for any threshold from this count up, and for about so many patterns."""
         events, limits, wishes = self._narrowed, self.events.limits, self.wishes
         kept = self.item_counts[1] >= count
         log = events.log(kept | (self._bounding == STARTS), merge=self.counted == SEQUENCES)
@@ -134,7 +135,9 @@ class Search:
         else:
             steps = self.skips and (self.keep == "maximal" or not limits.gapped)
             shortest = 1 + bool(wishes.starts_with or limits.max_span < FOREVER) if steps else FOREVER
-            engine = growth.growth_for(log, limits, shortest, self.skips and events.taxonomy.flat and not events.single)
+            engine = growth.growth_for(
+                distances_in(log, expected), limits, shortest, self.skips and events.taxonomy.flat and not events.single
+            )
         self._prepared = int(self.item_counts[1][~kept].max(initial=0)) + 1, log, engine
 
     def is_ready(self, count: int) -> bool:
@@ -143,7 +146,7 @@ class Search:
     def run(self, threshold: Threshold, most: int, expected: int | None = None) -> Tree:
         """Raises `TooMany` on meeting more than `most` patterns. The number `expected` decides how the work is cut."""
         if not self.is_ready(threshold.count):
-            self.prepare(threshold.count)
+            self.prepare(threshold.count, most)
         assert self._prepared is not None
         _, log, engine = self._prepared
 
@@ -170,14 +173,14 @@ class Search:
         roots = np.zeros(len(items), CHILD)
         roots["token"], roots["count"], roots["bound"] = 2 * items + 1, counts[items], bounds[items]
         # Every part of a frequent pattern is then met too, so one long pattern can prove that there are too many.
-        complete = not (self.skips or engine.gapped or self.wishes.narrowing)
+        complete = not (self.skips or engine.gapped or self.wishes.narrowing or self.wishes.min_steps > 1)
         complete &= threshold.tie_length == self.wishes.max_length == FOREVER
         memory, found_so_far = local(), _Score(threshold)
         at_once = min(most + 1, _FOUND_AT_ONCE, (threshold.top or FOREVER) // 4 + 32)
 
         def walk_block(block: _Block) -> list[tuple[Array, ...]]:
             walk = getattr(memory, "walk", None) or self._new_walk(log, engine, roots, at_once)
-            walk.state[0] = 0, 0, 0, threshold.count, threshold.tie_length, threshold.ties, block.part, block.parts
+            walk.state[0] = 0, 0, 0, threshold.count, 0, threshold.tie_length, threshold.ties, block.part, block.parts
             walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
             parts, status = [], None
             with Task("Mining", block.stop - block.first) as task:
@@ -218,7 +221,11 @@ class Search:
         root = walk.frames[0]
         root["stop"] = len(roots)
         if self.method == "growth":
-            root["middle"], root["top"], root["later_live"] = len(log.weights), len(log.weights), engine.live
+            root["middle"], root["top"], root["later_live"] = (
+                len(log.weights),
+                len(log.weights),
+                engine.distances.groups,
+            )
         return walk
 
 

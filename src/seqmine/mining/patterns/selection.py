@@ -11,7 +11,7 @@ from seqmine.data.sequences import frozen
 from seqmine.mining.patterns.events import Events
 from seqmine.mining.patterns.limits import FOREVER
 
-STARTS, ENDS = 1, 2
+STARTS, ENDS, STEPS = 1, 2, 1 << 62
 MOST_CONTAINED = 60
 
 
@@ -20,11 +20,12 @@ class Selection(NamedTuple):
 
     Attributes:
         marks: For each item, a bit for each wish that it meets: STARTS, ENDS, and then each of `contains`.
-        required: The bits that a pattern must have.
+        required: The bits that a pattern must have, with STEPS for having enough of those.
     """
 
     min_length: int
     max_length: int
+    min_steps: int
     max_steps: int
     single: bool
     distinct: bool
@@ -49,6 +50,7 @@ class Wishes:
 
     min_length: int = 1
     max_length: int = FOREVER
+    min_steps: int = 1
     max_steps: int = FOREVER
     contains: tuple[int, ...] = ()
     excludes: tuple[int, ...] = ()
@@ -67,8 +69,10 @@ class Wishes:
         marks = np.zeros(len(taxonomy.alphabet), np.int64)
         for bit, codes in enumerate([self.starts_with, self.ends_with, *((code,) for code in self.contains)]):
             marks |= taxonomy.under(codes).astype(np.int64) << bit if codes else 1 << bit
-        lengths = (min(length, FOREVER) for length in (self.min_length, self.max_length, self.max_steps))
-        single, required = self.single or events.single, (4 << len(self.contains)) - 1
+        lengths = (
+            min(length, FOREVER) for length in (self.min_length, self.max_length, self.min_steps, self.max_steps)
+        )
+        single, required = self.single or events.single, (4 << len(self.contains)) - 1 | STEPS
         lineage = frozen(taxonomy.lineage), frozen(taxonomy.offsets)
         return Selection(*lengths, single, self.distinct, marks, required, *lineage)  # type: ignore[call-arg,arg-type]
 
@@ -125,7 +129,7 @@ def _is_under(selection: Selection, item: int, category: int) -> bool:
 @inline
 def marked(selection: Selection, marks: int, steps: int, token: int) -> int:
     """The wishes that a pattern meets once it has this token, which leaves it with this many steps."""
-    own = selection.marks[token >> 1]
+    own = selection.marks[token >> 1] | STEPS * (steps >= selection.min_steps)
     return (marks & ~ENDS if token & 1 else marks) | (own if steps == 1 else own & ~STARTS)
 
 

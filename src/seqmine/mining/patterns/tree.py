@@ -13,7 +13,7 @@ from seqmine.compute.memory import Array, check_fits
 from seqmine.compute.sorting import order_by
 from seqmine.data.alphabet import Alphabet
 from seqmine.data.columns import listed, pattern_column
-from seqmine.data.ragged import Integers, offsets_of, parts_at
+from seqmine.data.ragged import Integers, offsets_of, parts_at, positions_in
 from seqmine.data.sequences import Sequences
 
 # A pattern's item in a table: its text, its step's offset, and the token and code that they are made from.
@@ -79,6 +79,11 @@ class Patterns:
         steps = (self.tokens & 1).cumsum()[kept]
         tokens = self.tokens[kept] & ~1 | (np.diff(steps, prepend=0) > 0)
         return Patterns(tokens, offsets_of(kept)[self.offsets])
+
+    def without(self, which: Integers, positions: Integers) -> "Patterns":
+        """Some patterns, each without its token at one position."""
+        some = self[which]
+        return some.where(positions_in(some.lengths) != positions.repeat(some.lengths))
 
     def sequences(self, alphabet: Alphabet) -> Sequences:
         return Sequences(self.tokens >> 1, self.first_steps, self.step_offsets, alphabet)

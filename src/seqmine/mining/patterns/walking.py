@@ -11,7 +11,7 @@ import numpy as np
 from seqmine.compute.kernel import by_type, helper, inline, kernel
 from seqmine.compute.memory import Array
 from seqmine.mining.patterns.events import Log
-from seqmine.mining.patterns.selection import ENDS, STARTS, Selection, admits, is_wanted, marked
+from seqmine.mining.patterns.selection import ENDS, STARTS, STEPS, Selection, admits, is_wanted, marked
 
 
 def _record(names: str) -> np.dtype[Any]:
@@ -26,9 +26,10 @@ FRAME = _record("first stop next end top steps shorter marks offered start middl
 `top` is the end of its rows in the arena, and `shorter` is its length without the last step. It meets the wishes in
 `marks`, and its children could meet those `offered`. The rest is the engine's own.
 """
-STATE = _record("depth found work least tie_length ties part parts")
+STATE = _record("depth found work floor least tie_length ties part parts")
 """A pattern needs a count of `least`, or one more if it is longer than `tie_length`. Once `ties` patterns have had just
 that count and length, no more do. Only one of several `parts` of each single item's children is visited.
+`least` may rise from `floor` as the walk goes on, but all parts must see the same children.
 """
 
 FINISHED, PAUSED, NEEDS_ROOM, EXPANDED, REDUNDANT = range(5)
@@ -67,7 +68,7 @@ def offer(
         child = walk.children[frame.stop]
         child.token, child.count, child.bound, child.start, child.stop = token, count, bound, start, stop
         frame.stop += 1
-        frame.offered |= selection.marks[token >> 1]
+        frame.offered |= selection.marks[token >> 1] | STEPS * (token & 1)
 
 
 @kernel
@@ -83,12 +84,12 @@ def resume(engine: Any, log: Log, selection: Selection, walk: Walk) -> int:
             state.depth -= 1
             continue
         child, depth = walk.children[parent.next], state.depth + 1
-        frame, token, least = walk.frames[depth], child.token, _least(selection, state, depth)
+        frame, token, least = walk.frames[depth], child.token, _least(selection, state, depth, depth)
         frame.steps, frame.shorter = parent.steps + (token & 1), depth - 1 if token & 1 else parent.shorter
         frame.marks, frame.offered = marked(selection, parent.marks, frame.steps, token), 0
         frame.first = frame.stop = parent.stop
         walk.path[depth - 1] = token
-        outcome, further = EXPANDED, _least(selection, state, depth + 1)
+        outcome, further = EXPANDED, _least(selection, state, depth, depth + 1)
         if child.bound < least or not (frame.marks & STARTS or (frame.steps == 1 and not selection.single)):
             outcome = REDUNDANT
         elif depth < selection.max_length and child.bound >= further:
@@ -119,8 +120,9 @@ def resume(engine: Any, log: Log, selection: Selection, walk: Walk) -> int:
 
 
 @inline
-def _least(selection: Selection, state: Any, length: int) -> int:
-    return state.least + (max(length, selection.min_length) > state.tie_length)
+def _least(selection: Selection, state: Any, depth: int, length: int) -> int:
+    least = state.floor if depth == 1 and state.parts > 1 else state.least
+    return least + (max(length, selection.min_length) > state.tie_length)
 
 
 @helper
