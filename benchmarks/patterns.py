@@ -6,7 +6,6 @@ import subprocess
 from collections import Counter
 from functools import cache
 from importlib.util import find_spec
-from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -198,7 +197,7 @@ def algorithms():
         times = [
             seconds(lambda n=n, a=algorithm: sm.patterns(data_set(n), min_count=SETS[n], algorithm=a)) for n in SETS
         ]
-        yield f"{algorithm} takes {min(times):.2g} to {max(times):.2g} s, {prod(times) ** (1 / 6):.2g} s in geometric mean."
+        yield f"{algorithm} takes {min(times):.2g} to {max(times):.2g} s on the six sets."
 
 
 @job

@@ -2,6 +2,7 @@ from collections import Counter
 from math import inf
 from random import Random
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -32,7 +33,8 @@ def test_episodes_and_their_rules_equal_brute_force(order, counting):
 
         def spans(log, episode, width=width):
             window = inf if order == "parallel" else None
-            return oracle.minimal(oracle.occurrences(log, episode, max_span=width - 1, window=window))
+            found = oracle.minimal(oracle.occurrences(log, episode, max_span=width - 1, window=window))
+            return oracle.most_apart(found) if order == "parallel" else found
 
         if counting == "occurrences":
             counts = {episode: sum(len(spans(log, episode)) for log in logs) for episode in in_windows}
@@ -49,14 +51,26 @@ def test_episodes_and_their_rules_equal_brute_force(order, counting):
                     for log in logs
                     for start, _ in spans(log, x)
                 )
-                confidence = (counts[episode] if counting == "windows" else completed) / counts[x]
+                confidence = (counts[episode] if counting == "windows" or order == "parallel" else completed) / counts[
+                    x
+                ]
                 rules[x, y] = pytest.approx([confidence, confidence * len(windows) / in_windows[y]])
         rows = found.rules.select("antecedent", "consequent", "confidence", "lift").rows()
         assert {(as_tuples(x), as_tuples(y)): figures for x, y, *figures in rows} == rules
 
 
-def test_an_added_item_can_raise_the_number_of_minimal_occurrences():
-    assert counts_in(sm.episodes(["bab"], window=2, order="parallel", min_count=2)) == {(("b",),): 2, (("a", "b"),): 2}
+@pytest.mark.parametrize("counting", ["windows", "occurrences"])
+@pytest.mark.parametrize("window", [6, 300])
+def test_a_long_stream_of_many_items_agrees_with_matching(counting, window):
+    data = sm.read(np.random.default_rng(0).zipf(1.2, (2, 1500)) % 200, kind="symbols")
+    found = sm.episodes(data, window=window, counting=counting, top=600, max_length=3)
+    listing = found.listing
+    assert found.table["count"].to_list() == listing.matcher.counts().tolist()
+    assert max(found.table["length"]) == 3
+
+
+def test_one_event_serves_only_one_occurrence_of_a_parallel_episode():
+    assert counts_in(sm.episodes(["bab"], window=2, order="parallel", min_length=2)) == {(("a", "b"),): 1}
 
 
 def test_windows_move_by_the_resolution_of_the_times():

@@ -64,6 +64,11 @@ def minimal(found):
     return sorted((a, b) for a, b in spans if not any(a <= c and d <= b and (a, b) != (c, d) for c, d in spans))
 
 
+def most_apart(spans):
+    subsets = (some for size in range(len(spans), -1, -1) for some in combinations(spans, size))
+    return next(some for some in subsets if all(a[1] < b[0] for a, b in combinations(some, 2)))
+
+
 def length(pattern):
     return sum(map(len, pattern))
 

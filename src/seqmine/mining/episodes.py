@@ -13,7 +13,7 @@ from seqmine.compute.blocks import slices
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, Integers, offsets_of, positions_in, ranges
 from seqmine.mining.patterns.events import Events
-from seqmine.mining.patterns.idlists import WINDOWS
+from seqmine.mining.patterns.idlists import MINIMAL, WINDOWS
 from seqmine.mining.patterns.limits import Limits
 from seqmine.mining.patterns.matching import Matcher, counts_of
 from seqmine.mining.patterns.tree import Patterns
@@ -80,9 +80,9 @@ class EpisodeRules:
         return self.episodes.without(*self._picks), Patterns.of_rows(picked[:, None] | 1)
 
     def confidences(self) -> Floats:
-        """The share of the antecedent's windows that hold the episode, or of its occurrences that open one."""
+        """The ratio of the counts. Minimal occurrences share their ends, so each antecedent's is followed up."""
         totals = counts_of(self.events, self.sides[0], self.counted)
-        if self.counted == WINDOWS:
+        if self.counted != MINIMAL:
             return self.counts[self.sources] / totals
         size = max(_MATCHES_AT_ONCE // int(totals.max(initial=1)), 1)
         completed = np.zeros(len(totals))
@@ -99,8 +99,8 @@ class EpisodeRules:
     def _completed(self, rules: Integers) -> Integers:
         events = self.events
         antecedents, places = self.sides[0][rules].distinct()
-        opened = Matcher(events, antecedents, every=True).matches()
-        whole = Matcher(events, self.episodes[self.sources[rules]], every=True).matches()
+        opened = Matcher(events, antecedents, MINIMAL).matches()
+        whole = Matcher(events, self.episodes[self.sources[rules]], MINIMAL).matches()
         starts = opened.starts[ranges(offsets_of(opened.counts)[places], opened.counts[places])]
         rule, size = np.arange(len(rules)).repeat(opened.counts[places]), len(events.ticks)
         keys = np.arange(len(rules)).repeat(whole.counts) * size + whole.starts

@@ -65,8 +65,8 @@ def episodes(
         window: An episode takes less time than this: a duration such as "10min" where the data has dates, and
             otherwise a number. The default is about five times the median wait between events.
         order: Whether the items come one after another (serial), or in any order (parallel).
-        counting: Count the minimal occurrences, which hold no shorter one, or the sliding windows that hold any. The
-            default is windows with min_support, and otherwise occurrences.
+        counting: Count the minimal occurrences, which hold no shorter one, or the sliding windows that hold any. Those
+            of a parallel episode must not overlap. The default is windows with min_support, and otherwise occurrences.
         min_support: The least share of windows that hold an episode, such as 0.05 or "5%".
         min_count: The least count.
         top: Give only this many, the most frequent.
@@ -89,7 +89,7 @@ def episodes(
 
     from seqmine.data.columns import readable
     from seqmine.mining.episodes import EpisodeRules, usual_window, window_count, windowed
-    from seqmine.mining.patterns.idlists import MINIMAL, WINDOWS
+    from seqmine.mining.patterns.idlists import MINIMAL, SEPARATE, WINDOWS
     from seqmine.mining.patterns.searching import Search
     from seqmine.verbs.mined import Listing, Mined
 
@@ -104,7 +104,10 @@ def episodes(
     width = ceil(events.clock.length(window, "window"))
     if not width:
         raise InputError(f"{option('window', window)} can hold nothing. An episode takes less time than its window.")
-    events, counted = windowed(events, width, order == "parallel"), WINDOWS if counting == "windows" else MINIMAL
+    events, counted = (
+        windowed(events, width, order == "parallel"),
+        WINDOWS if counting == "windows" else MINIMAL if order == "serial" else SEPARATE,
+    )
     if window_count(events) >= _MOST_WINDOWS:
         raise LimitError(f"With {option('window', window)} there are too many windows to count. Make it shorter.")
     wishes = wishes_for(events, min_length, max_length, contains=contains, excludes=excludes)

@@ -16,7 +16,7 @@ from seqmine.data.ragged import Integers, offsets_of, part_of, ranges
 from seqmine.data.texts import element_texts
 from seqmine.errors import InputError, counted, quote
 from seqmine.mining.patterns.events import Events
-from seqmine.mining.patterns.idlists import MINIMAL, SEQUENCES
+from seqmine.mining.patterns.idlists import MINIMAL, SEQUENCES, WINDOWS
 from seqmine.mining.patterns.matching import Matcher, Matches
 from seqmine.mining.patterns.tree import Patterns
 from seqmine.results.result import Result
@@ -54,7 +54,7 @@ class Listing:
 
     @property
     def matcher(self) -> Matcher:
-        return Matcher(self.events, self.patterns, self.counted != SEQUENCES, self.periods)
+        return Matcher(self.events, self.patterns, self.counted, self.periods)
 
     @cached_property
     def column(self) -> pl.Series:
@@ -142,7 +142,7 @@ class Listing:
         parts = replace(
             self, patterns=Patterns.of([[[codes[x] for x in step] for step in p] for p in prefixes]), periods=None
         )
-        counts, waits = parts.matcher.counts(self.counted), cells_of(parts.waits().list.last())
+        counts, waits = parts.matcher.counts(), cells_of(parts.waits().list.last())
         stops = [
             Stop(
                 tuple(map(" + ".join, prefix)),
@@ -183,7 +183,7 @@ class Listing:
             since = ticks[around] - ticks[match[0]]
             around = around[(since >= -0.1 * longest) & (since <= 1.05 * longest) & ~np.isin(around, match)]
             others = zip(((ticks[around] - ticks[match[0]]) / size).tolist(), element_texts(data, around), strict=True)
-            name = data.id(row) + f" at {_moment(self.events, row, match[0])}" * one.matcher.every
+            name = data.id(row) + f" at {_moment(self.events, row, match[0])}" * (one.counted != SEQUENCES)
             tracks.append(Track(name, ((ticks[match] - ticks[match[0]]) / size).tolist(), list(others)))
         part = f"{len(tracks)} of {counted(len(spans), 'match', 'matches')}, from quick to slow"
         names = [" + ".join(step) for step in one.column[0]]
@@ -245,7 +245,8 @@ def matched(listing: Listing) -> Result:
     """The result of `matches`."""
     by_sequence = replace(listing, counted=SEQUENCES, total=len(listing.events.data))
     counts, total = by_sequence.matcher.counts(), by_sequence.total
-    found = listing.matcher.counts(MINIMAL) if listing.matcher.every else counts
+    listing = replace(listing, counted=MINIMAL) if listing.counted == WINDOWS else listing
+    found = counts if listing.counted == SEQUENCES else listing.matcher.counts()
     summary = f"{counted(int(found.sum()), 'match', 'matches')} of "
     if len(counts) == 1:
         waits = cells_of(listing.waits())[0] if counts[0] else ""

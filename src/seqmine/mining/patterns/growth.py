@@ -25,16 +25,33 @@ from seqmine.mining.patterns.distances import (
     ranges_holding,
 )
 from seqmine.mining.patterns.events import Log
-from seqmine.mining.patterns.idlists import HIGH, LOW, ROW, Rows, cell, put, rows_in
+from seqmine.mining.patterns.idlists import (
+    HIGH,
+    LOW,
+    MINIMAL,
+    ROW,
+    SEQUENCES,
+    WINDOWS,
+    Rows,
+    cell,
+    new_windows,
+    put,
+    rows_in,
+)
 from seqmine.mining.patterns.limits import FOREVER, Limits
 from seqmine.mining.patterns.selection import Selection
 from seqmine.mining.patterns.walking import EXPANDED, NEEDS_ROOM, REDUNDANT, Walk, expand, offer
+
+_MOST_RANGES = 2**31 - 1
 
 
 class Growth(NamedTuple):
     """The table, which limits there are, and what may be skipped.
 
     Attributes:
+        counted: Unless this is sequences, a range belongs to the element at which its match starts, so that each
+            minimal occurrence counts.
+        gapped: Whether an item that is rare in a pattern's ranges can be frequent in a longer one's.
         spaced: Whether there is a least gap.
         loose: Whether the items of a step may lie anywhere after the step before.
         absorbs_from: From which length on a pattern is skipped if a step always fits in before its last.
@@ -42,6 +59,7 @@ class Growth(NamedTuple):
     """
 
     distances: Distances
+    counted: int
     gapped: bool
     spanned: bool
     spaced: bool
@@ -54,8 +72,14 @@ def suits(limits: Limits) -> bool:
     return limits.window is None or limits == Limits(window=FOREVER)
 
 
-def growth_for(distances: Distances, limits: Limits, absorbs_from: int, absorbs_items: bool) -> Growth:
-    manner = limits.gapped, limits.max_span < FOREVER, limits.min_gap > 0, limits.window is not None
+def growth_for(distances: Distances, limits: Limits, counted: int, absorbs_from: int, absorbs_items: bool) -> Growth:
+    manner = (
+        counted,
+        limits.gapped or counted == MINIMAL,
+        limits.max_span < FOREVER,
+        limits.min_gap > 0,
+        limits.window is not None,
+    )
     return Growth(distances, *manner, absorbs_from, absorbs_items)
 
 
@@ -109,7 +133,8 @@ def _list_ends(
     """
     column = column_of(engine.distances, log, token >> 1)
     opens, every = engine.spanned and depth == 1, not (selection.single or engine.loose)
-    repeats = token & 1 == 1 and (every or opens or engine.gapped)
+    stream = engine.counted != SEQUENCES
+    repeats = token & 1 == 1 and (every or opens or (engine.gapped and not stream))
     # First occurrences come first, in a pass that never waits on a branch while their distances are being fetched.
     firsts = Rows(walk.ends, len(walk.hits) * repeats, len(walk.hits) * repeats + hits, wide(ROW))
     for hit in range(hits):
@@ -135,9 +160,9 @@ def _list_ends(
         high = cell(ranges, walk.hits[hit - firsts.start], HIGH)
         while end <= high:
             own_limit = wide(log.span_end[end]) if opens else limit
-            put(walk.ends, count, low, end, own_limit, owner)
+            put(walk.ends, count, low, end, own_limit, end if stream else owner)
             count += 1
-            if end == high or (not every and min(log.last[np.uint64(end)], own_limit) >= limit):
+            if end == high or (not (every or stream) and min(log.last[np.uint64(end)], own_limit) >= limit):
                 break
             end = next_in(engine.distances, column, end + 1, high)
     return count
@@ -155,7 +180,7 @@ def _later_ranges(engine: Growth, log: Log, ends: Rows, arena: Array, top: int) 
         )
         if (low <= high) & (low <= reached + 1):
             earlier = (top - 1) * ROW
-            if arena[earlier + LIMIT] == limit or arena[earlier + LOW] == low:
+            if arena[earlier + LOW] == low or (arena[earlier + LIMIT] == limit and engine.counted == SEQUENCES):
                 top, low = top - 1, wide(arena[earlier + LOW])
             else:
                 arena[earlier + HIGH] = low - 1
@@ -190,38 +215,40 @@ def _count(
     least: int,
 ) -> int:
     """Offer the items that the ranges of enough sequences hold, and return which `live` groups had any."""
-    still = 0
-    while live & ~(1 << RARE):
-        group = lowest_bit(live)
-        live &= live - 1
-        totals, work = count_group(engine.distances, log, ranges, group, False)
-        walk.state[0].work += work
-        frequent = bits(totals >= least)
-        still |= (frequent != 0) << group
+    distances, tallies, still = engine.distances, walk.tallies, 0
+    listed, work = count_rare(distances, log, ranges, tallies) if live >> RARE else (0, 0)
+    # An occurrence is in no more windows than one event is.
+    fewest = (least - 1) // (log.width // log.stride) + 1 if engine.counted == WINDOWS else least
+    live &= ~(1 << RARE)
+    while live:
+        group, live = lowest_bit(live), live & (live - 1)
+        totals, hops = count_group(distances, log, ranges, group, False)
+        frequent, work = bits(totals >= min(fewest, _MOST_RANGES)), work + hops
         while frequent:
-            column = lowest_bit(frequent)
-            frequent &= frequent - 1
-            count = lane(totals, column)
-            offer(
-                selection,
-                walk,
-                depth,
-                2 * engine.distances.column_items[group * WIDTH + column] + step,
-                count,
-                count,
-                0,
-                0,
-            )
-    listed, work = count_rare(engine.distances, log, ranges, walk.tallies) if live else (0, 0)
-    walk.state[0].work += work
-    for at in range(listed):
-        item = walk.tallies[2, at]
-        count = walk.tallies[0, item]
-        walk.tallies[0, item] = walk.tallies[1, item] = 0
+            column, frequent = lowest_bit(frequent), frequent & (frequent - 1)
+            item = distances.column_items[group * WIDTH + column]
+            tallies[0, item], tallies[2, listed] = lane(totals, column), item
+            listed += 1
+    for item in tallies[2, :listed]:
+        count, tallies[0, item], tallies[1, item] = tallies[0, item], 0, 0
+        if count >= fewest and engine.counted == WINDOWS:
+            count, work = _windows(distances, log, ranges, item), work + 2 * (ranges.stop - ranges.start)
         if count >= least:
-            still |= 1 << RARE
-            offer(selection, walk, depth, 2 * item + step, count, count, 0, 0)
+            still |= 1 << (RARE if distances.columns[item] < 0 else distances.columns[item] >> 6)
+            offer(selection, walk, depth, 2 * item + step, count, 0, 0)
+    walk.state[0].work += work
     return still
+
+
+@inline
+def _windows(distances: Distances, log: Log, ranges: Rows, item: int) -> int:
+    column, total, earlier = column_of(distances, log, item), 0, -1
+    for row in range(ranges.start, ranges.stop):
+        start, high = cell(ranges, row, OWNER), cell(ranges, row, HIGH)
+        end = next_in(distances, column, cell(ranges, row, LOW), high)
+        if end <= high:
+            total, earlier = total + new_windows(log, earlier, start, end), start
+    return total
 
 
 @inline

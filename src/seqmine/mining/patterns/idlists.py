@@ -17,8 +17,8 @@ from seqmine.mining.patterns.limits import FOREVER
 
 ROW = 4
 LOW, HIGH, START, PRIOR = range(ROW)
-SEQUENCES, MINIMAL, WINDOWS, STARTS = range(4)
-"""What can be counted. STARTS are the elements that begin a span with a match in it."""
+SEQUENCES, MINIMAL, SEPARATE, WINDOWS = range(4)
+"""What can be counted: sequences, minimal occurrences, the most of those that do not overlap, or sliding windows."""
 
 
 class Rows(NamedTuple):
@@ -138,18 +138,27 @@ def lengthen(log: Log, arena: Array, levels: Array, depth: int, token: int, plac
 
 @inline
 def tally(log: Log, rows: Rows, counted: int) -> int:
-    total, owner, start, reached = 0, -1, -1, 0
+    total, covered = 0, -1
     for row in range(rows.start, rows.stop):
-        end, earlier = cell(rows, row, HIGH), start
-        fresh, owner, start = log.owner[end] != owner, log.owner[end], cell(rows, row, START)
-        if counted == SEQUENCES:
-            total += fresh * wide(log.weights[owner])
-        elif counted == MINIMAL:
-            total += start > earlier
-        elif counted == WINDOWS:
-            too_early = log.ticks[end] - log.width
-            total += (log.ticks[start] - (too_early if fresh else max(too_early, log.ticks[earlier]))) // log.stride
+        start, end = cell(rows, row, START), cell(rows, row, HIGH)
+        if counted == WINDOWS:
+            total += new_windows(log, covered, start, end)
         else:
-            reached = seek(Rows(log.span_end, 0, len(log.span_end), wide(1)), reached, 0, end)
-            total += start - max(reached - 1, earlier)
+            total += (start > covered) * wide(log.weights[log.owner[end]])
+        covered = covered_by(log, counted, start, end) if start > covered else covered
     return total
+
+
+@inline
+def covered_by(log: Log, counted: int, start: int, end: int) -> int:
+    """Once a match has been counted, the next must start after this element."""
+    return wide(log.starts[log.owner[end] + 1] - 1) if counted == SEQUENCES else end if counted == SEPARATE else start
+
+
+@inline
+def new_windows(log: Log, earlier: int, start: int, end: int) -> int:
+    """The windows that hold a match, but not the one before it, which started at `earlier` if that is not -1."""
+    too_early = log.ticks[end] - log.width
+    if earlier >= log.starts[log.owner[end]]:
+        too_early = max(too_early, log.ticks[earlier])
+    return (log.ticks[start] - too_early) // log.stride

@@ -18,12 +18,12 @@ from seqmine.mining.patterns.events import Events, Log
 from seqmine.mining.patterns.idlists import (
     HIGH,
     LOW,
-    MINIMAL,
     PRIOR,
     SEQUENCES,
     START,
     Rows,
     cell,
+    covered_by,
     lengthen,
     places_of,
     rows_in,
@@ -80,7 +80,7 @@ class Matches:
 
 @dataclass(frozen=True)
 class Matcher:
-    """Finds in each sequence the match that ends first, or with `every`, all that hold no tighter one.
+    """Finds in each sequence the match that ends first, or else the minimal occurrences that are `counted`.
 
     Of the matches that end at one place, it takes the one whose steps come latest.
 
@@ -90,12 +90,12 @@ class Matcher:
 
     events: Events
     patterns: Patterns
-    every: bool = False
+    counted: int = SEQUENCES
     periods: Integers | None = None
 
-    def counts(self, counted: int = SEQUENCES) -> Integers:
-        merge = counted == SEQUENCES and self.periods is None
-        return np.concatenate([np.empty(0, np.int64), *self._run(counted, 0, merge, lambda found: found.counts)])
+    def counts(self) -> Integers:
+        merge = self.counted == SEQUENCES and self.periods is None
+        return np.concatenate([np.empty(0, np.int64), *self._run(0, merge, lambda found: found.counts)])
 
     def matches(self, steps: int = FOREVER) -> Matches:
         """With only the last `steps` of each."""
@@ -111,7 +111,7 @@ class Matcher:
 
     def holders(self) -> tuple[Integers, Integers]:
         """Pattern by pattern, the rows of the sequences that hold it, and the offsets."""
-        found, lengths = replace(self, every=False).matches(1), self.events.data.lengths
+        found, lengths = replace(self, counted=SEQUENCES).matches(1), self.events.data.lengths
         return np.arange(len(lengths)).repeat(lengths)[found.places[:, 1]], offsets_of(found.counts)
 
     def typical_waits(self, steps: int = FOREVER) -> pl.Series:
@@ -120,15 +120,15 @@ class Matcher:
         return self.events.clock.column(pl.concat([pl.Series(dtype=pl.Float64), *parts]))
 
     def _listed(self, steps: int, digest: Callable[[Matches], T]) -> list[T]:
-        return self._run(MINIMAL if self.every else SEQUENCES, steps, False, digest)
+        return self._run(steps, False, digest)
 
-    def _run(self, counted: int, steps: int, merge: bool, digest: Callable[[Matches], T]) -> list[T]:
+    def _run(self, steps: int, merge: bool, digest: Callable[[Matches], T]) -> list[T]:
         patterns, size = self.patterns, len(self.patterns)
         used = np.bincount(patterns.tokens >> 1, minlength=len(self.events.taxonomy.alphabet)) > 0
         log = self.events.log(used, merge=merge)
         periods = np.empty((0, 2), np.int64) if self.periods is None else np.ascontiguousarray(self.periods)
         traced, counts = np.minimum(np.diff(patterns.first_steps), steps), np.zeros(size, np.int64)
-        given = log, patterns.tokens, patterns.offsets, periods, traced, counted
+        given = log, patterns.tokens, patterns.offsets, periods, traced, self.counted
 
         def match(block: slice) -> list[T]:
             arena, places = np.empty(1 << 18, np.int32), np.empty((1 << 17, 2), np.int32)
@@ -156,7 +156,7 @@ def counts_of(events: Events, patterns: Patterns, counted: int = SEQUENCES) -> I
     if counted == SEQUENCES and len(patterns.tokens) == len(patterns):
         return events.counts[patterns.tokens >> 1]
     distinct, places = patterns.distinct()
-    return Matcher(events, distinct).counts(counted)[places]
+    return Matcher(events, distinct, counted).counts()[places]
 
 
 @kernel
@@ -195,7 +195,7 @@ def _match(
             counts[pattern] = tally(log, rows, counted)
             continue
         since, until = (periods[pattern, 0], periods[pattern, 1]) if len(periods) else (-FOREVER, FOREVER)
-        counts[pattern] = _trace(log, rows, since, until, counted == MINIMAL, traced[pattern], places, written)
+        counts[pattern] = _trace(log, rows, since, until, counted, traced[pattern], places, written)
         if written + counts[pattern] * traced[pattern] > len(places):
             return pattern, written, _OUTPUT_FULL
         written += counts[pattern] * traced[pattern]
@@ -203,13 +203,13 @@ def _match(
 
 
 @inline
-def _trace(log: Log, rows: Rows, since: int, until: int, every: bool, steps: int, places: Array, at: int) -> int:
+def _trace(log: Log, rows: Rows, since: int, until: int, counted: int, steps: int, places: Array, at: int) -> int:
     count, covered = 0, -1
     for row in range(rows.start, rows.stop):
         start, end = cell(rows, row, START), cell(rows, row, HIGH)
         if start <= covered or log.ticks[start] < since or log.ticks[end] > until:
             continue
-        count, at, covered = count + 1, at + steps, start if every else log.starts[log.owner[end] + 1] - 1
+        count, at, covered = count + 1, at + steps, covered_by(log, counted, start, end)
         for back in range(1, steps + 1 if at <= len(places) else 0):
             places[at - back, 0], places[at - back, 1] = (
                 log.origin[cell(rows, row, LOW)],

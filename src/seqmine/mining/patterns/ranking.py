@@ -38,8 +38,8 @@ def most_frequent(
     search: Search, top: int, least: int, choose: Choose, most: int, *, all_wanted: bool = False
 ) -> Found:
     """The first `top` of what `frequent` gives. `all_wanted` promises that `choose` takes every wanted node."""
-    counts = np.sort(search.item_counts[0])[::-1]
-    reached = int(search.item_counts[1].max()) + 1
+    counts = np.sort(search.item_counts)[::-1]
+    reached = int(counts[0]) + 1
     count, size, expected = int(np.clip(counts[min(3, len(counts) - 1)], 0.5 * reached, 0.9 * reached)), 0, 10
     while True:
         count = max(min(count, reached - 1), least)

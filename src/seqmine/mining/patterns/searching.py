@@ -15,7 +15,7 @@ from seqmine.data.ragged import Integers
 from seqmine.mining.patterns import Algorithm, Keep, growth
 from seqmine.mining.patterns.distances import distances_in
 from seqmine.mining.patterns.events import Events, Log
-from seqmine.mining.patterns.idlists import MINIMAL, ROW, SEQUENCES, STARTS
+from seqmine.mining.patterns.idlists import ROW, SEQUENCES, WINDOWS
 from seqmine.mining.patterns.limits import FOREVER
 from seqmine.mining.patterns.selection import Selection, Wishes
 from seqmine.mining.patterns.spade import Spade
@@ -89,8 +89,7 @@ class Search:
 
     @cached_property
     def method(self) -> str:
-        fast = growth.suits(self.events.limits) and self.counted == SEQUENCES
-        return self.algorithm if self.algorithm != "auto" else "growth" if fast else "spade"
+        return self.algorithm if self.algorithm != "auto" else "growth" if growth.suits(self.events.limits) else "spade"
 
     @property
     def skips(self) -> bool:
@@ -100,6 +99,7 @@ class Search:
             and self.method == "growth"
             and self.wishes.max_length == FOREVER
             and self.events.limits.window is None
+            and self.counted == SEQUENCES
         )
 
     @cached_property
@@ -110,35 +110,34 @@ class Search:
     def _narrowed(self) -> Events:
         return self.wishes.narrowed(self.events)
 
-    @property
-    def _bounding(self) -> int:
-        """An item added to a step can raise its number of minimal occurrences: "b a b" has one of a, two of a + b."""
-        return STARTS if self.counted == MINIMAL and not self.selection.single else self.counted
-
     @cached_property
-    def item_counts(self) -> tuple[Integers, Integers]:
-        """Each item's count, and the most that a pattern with it can have."""
-        if self.counted == SEQUENCES:
-            return self._narrowed.counts, self._narrowed.counts
+    def item_counts(self) -> Integers:
+        if self.counted != WINDOWS:
+            events = self._narrowed
+            occurrences = self.counted != SEQUENCES
+            return (
+                np.bincount(events.items[events.usable], minlength=len(events.counts)) if occurrences else events.counts
+            )
         from seqmine.mining.patterns.matching import Matcher
 
-        items = Matcher(self._narrowed, Patterns.of_rows(2 * np.arange(len(self.selection.marks))[:, None] + 1))
-        return items.counts(self.counted), items.counts(self._bounding)
+        items = Patterns.of_rows(2 * np.arange(len(self.selection.marks))[:, None] + 1)
+        return Matcher(self._narrowed, items, WINDOWS).counts()
 
     def prepare(self, count: int, expected: int) -> None:
         """Get ready for any threshold from this count up, and for about so many patterns."""
         events, limits, wishes = self._narrowed, self.events.limits, self.wishes
-        kept = self.item_counts[1] >= count
-        log = events.log(kept | (self._bounding == STARTS), merge=self.counted == SEQUENCES)
+        kept = self.item_counts >= count
+        log = events.log(kept, merge=self.counted == SEQUENCES)
         if self.method != "growth":
-            engine: Any = Spade(limits.gapped or self.counted == MINIMAL, self.counted, self._bounding)
+            engine: Any = Spade(limits.gapped, self.counted)
         else:
             steps = self.skips and (self.keep == "maximal" or not limits.gapped)
             shortest = 1 + bool(wishes.starts_with or limits.max_span < FOREVER) if steps else FOREVER
-            engine = growth.growth_for(
-                distances_in(log, expected), limits, shortest, self.skips and events.taxonomy.flat and not events.single
-            )
-        self._prepared = int(self.item_counts[1][~kept].max(initial=0)) + 1, log, engine
+            items = self.skips and events.taxonomy.flat and not events.single
+            engine = growth.growth_for(distances_in(log, expected), limits, self.counted, shortest, items)
+            if self.counted != SEQUENCES:
+                log = log._replace(weights=np.ones(len(log.owner), np.uint8))
+        self._prepared = int(self.item_counts[~kept].max(initial=0)) + 1, log, engine
 
     def is_ready(self, count: int) -> bool:
         return self._prepared is not None and self._prepared[0] <= count
@@ -160,7 +159,7 @@ class Search:
             def least(length: int) -> int:
                 return threshold.count + (max(length, self.wishes.min_length) > threshold.tie_length)
 
-            tree = gsp(log, self.selection, engine.gapped, self.item_counts[0], least, check_size)
+            tree = gsp(log, self.selection, engine.gapped, self.item_counts, least, check_size)
         else:
             tree = self._walk(log, engine, threshold, most, expected or most)
         check_size(len(tree))
@@ -168,10 +167,10 @@ class Search:
         return tree
 
     def _walk(self, log: Log, engine: Any, threshold: Threshold, most: int, expected: int) -> Tree:
-        counts, bounds = self.item_counts
-        items = np.flatnonzero(bounds >= threshold.count)
+        counts = self.item_counts
+        items = np.flatnonzero(counts >= threshold.count)
         roots = np.zeros(len(items), CHILD)
-        roots["token"], roots["count"], roots["bound"] = 2 * items + 1, counts[items], bounds[items]
+        roots["token"], roots["count"] = 2 * items + 1, counts[items]
         # Every part of a frequent pattern is then met too, so one long pattern can prove that there are too many.
         complete = not (self.skips or engine.gapped or self.wishes.narrowing or self.wishes.min_steps > 1)
         complete &= threshold.tie_length == self.wishes.max_length == FOREVER
@@ -197,7 +196,7 @@ class Search:
             memory.walk = walk
             return parts
 
-        blocks = _blocks(bounds[items] / threshold.count, min(_BLOCKS, expected * len(log.items) // _WORK_A_BLOCK + 1))
+        blocks = _blocks(counts[items] / threshold.count, min(_BLOCKS, expected * len(log.items) // _WORK_A_BLOCK + 1))
         heavy_first = sorted(blocks, key=lambda block: -block.weight)
         found = dict(zip(heavy_first, run_blocks(walk_block, heavy_first, "Mining"), strict=True))
         return Tree(*map(np.concatenate, zip(*(part for block in blocks for part in found[block]), strict=True)))
@@ -221,11 +220,8 @@ class Search:
         root = walk.frames[0]
         root["stop"] = len(roots)
         if self.method == "growth":
-            root["middle"], root["top"], root["later_live"] = (
-                len(log.weights),
-                len(log.weights),
-                engine.distances.groups,
-            )
+            root["middle"] = root["top"] = len(first) // ROW
+            root["later_live"] = engine.distances.groups
         return walk
 
 

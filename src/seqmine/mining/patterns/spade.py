@@ -27,11 +27,8 @@ from seqmine.mining.patterns.walking import EXPANDED, NEEDS_ROOM, Walk, expand, 
 
 
 class Spade(NamedTuple):
-    """`counted` is what a pattern's count is of, and `bounding` a count that no longer pattern's exceeds."""
-
     gapped: bool
     counted: int
-    bounding: int
 
 
 @expand.register(Spade)
@@ -78,10 +75,9 @@ def _join(
         stop = together(log, rows_in(walk.arena, shorter.start, shorter.middle), pattern, added, top)
     walk.state[0].work += 4 * (pattern.stop - pattern.start + stop - top + 1)
     rows = rows_in(walk.arena, top, stop)
-    bound = tally(log, rows, engine.bounding)
-    if bound >= least:
-        count = bound if engine.counted == engine.bounding else tally(log, rows, engine.counted)
-        offer(selection, walk, depth, token, count, bound, top, stop)
+    count = tally(log, rows, engine.counted)
+    if count >= least:
+        offer(selection, walk, depth, token, count, top, stop)
         frame.top = stop
     return True
 

@@ -18,8 +18,8 @@ def _record(names: str) -> np.dtype[Any]:
     return np.dtype([(name, np.int64) for name in names.split()], align=True)
 
 
-CHILD = _record("token count bound start stop")
-"""A frequent extension. No descendant's count is above `bound`. SPADE keeps its rows from `start` to `stop`."""
+CHILD = _record("token count start stop")
+"""A frequent extension. SPADE keeps its rows from `start` to `stop`."""
 FRAME = _record("first stop next end top steps shorter marks offered start middle later_live same_live")
 """A pattern on the path. Its children lie from `first` to `stop`, and those from `next` to `end` are yet to be visited.
 
@@ -60,13 +60,11 @@ def expand(engine: Any, log: Log, selection: Selection, walk: Walk, depth: int, 
 
 
 @inline
-def offer(
-    selection: Selection, walk: Walk, depth: int, token: int, count: int, bound: int, start: int, stop: int
-) -> None:
+def offer(selection: Selection, walk: Walk, depth: int, token: int, count: int, start: int, stop: int) -> None:
     frame = walk.frames[depth]
     if admits(selection, walk.path, depth, token):
         child = walk.children[frame.stop]
-        child.token, child.count, child.bound, child.start, child.stop = token, count, bound, start, stop
+        child.token, child.count, child.start, child.stop = token, count, start, stop
         frame.stop += 1
         frame.offered |= selection.marks[token >> 1] | STEPS * (token & 1)
 
@@ -90,9 +88,9 @@ def resume(engine: Any, log: Log, selection: Selection, walk: Walk) -> int:
         frame.first = frame.stop = parent.stop
         walk.path[depth - 1] = token
         outcome, further = EXPANDED, _least(selection, state, depth, depth + 1)
-        if child.bound < least or not (frame.marks & STARTS or (frame.steps == 1 and not selection.single)):
+        if child.count < least or not (frame.marks & STARTS or (frame.steps == 1 and not selection.single)):
             outcome = REDUNDANT
-        elif depth < selection.max_length and child.bound >= further:
+        elif depth < selection.max_length and child.count >= further:
             if frame.first + 2 * len(selection.marks) > len(walk.children):
                 return NEEDS_ROOM
             outcome = expand(engine, log, selection, walk, depth, parent.next, further)
@@ -101,7 +99,7 @@ def resume(engine: Any, log: Log, selection: Selection, walk: Walk) -> int:
         parent.next += 1
         if outcome == REDUNDANT:
             continue
-        wanted = child.count >= least and is_wanted(selection, frame.marks, depth)
+        wanted = is_wanted(selection, frame.marks, depth)
         if depth > 1 or state.part == 0:
             at = state.found
             walk.lengths[at], walk.tokens[at], walk.counts[at], walk.wanted[at] = depth, token, child.count, wanted
@@ -134,13 +132,6 @@ def _sort(children: Array, first: int, stop: int) -> None:
         for at in range(first + gap, stop):
             while at - gap >= first and children[at - gap].token > children[at].token:
                 a, b = children[at - gap], children[at]
-                a.token, a.count, a.bound, b.token, b.count, b.bound = (
-                    b.token,
-                    b.count,
-                    b.bound,
-                    a.token,
-                    a.count,
-                    a.bound,
-                )
+                a.token, a.count, b.token, b.count = b.token, b.count, a.token, a.count
                 a.start, a.stop, b.start, b.stop = b.start, b.stop, a.start, a.stop
                 at -= gap
