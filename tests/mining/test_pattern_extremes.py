@@ -45,6 +45,12 @@ def test_an_explosion_is_refused_with_advice(algorithm):
         sm.patterns([LONG, LONG], min_count=2, algorithm=algorithm)
 
 
+def test_a_wide_explosion_of_short_patterns_is_refused_too():
+    data = sm.read(np.random.default_rng(0).integers(0, 40, (300, 300)), kind="symbols")
+    with pytest.raises(sm.LimitError, match="over 1,000,000"):
+        sm.patterns(data, min_support="50%", max_gap=250, max_patterns=1_000_000)
+
+
 def test_the_limit_is_inclusive():
     assert len(sm.patterns(["abc"], min_count=1, max_patterns=7)) == 7
     with pytest.raises(sm.LimitError, match='keep="closed"'):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import seqmine as sm
-from seqmine.mining.patterns import distances, ranking, searching
+from seqmine.mining.patterns import distances, ranking, scheduling, searching
 from tests.event_cases import TAXONOMY, counts_in, random_limits, random_log, random_wishes, some
 from tests.oracles import patterns as oracle
 
@@ -28,8 +28,9 @@ def test_every_mix_of_options_equals_brute_force(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(distances, "_WORTH_A_TABLE", np.inf)
     if seed % 3 == 0:
-        monkeypatch.setattr(searching, "_FOUND_AT_ONCE", 3)
-        monkeypatch.setattr(searching, "_WORK_A_BLOCK", 1)
+        monkeypatch.setattr(scheduling, "_FOUND_AT_ONCE", 3)
+        monkeypatch.setattr(searching, "_WARNING_SHARE", 10**6)
+        monkeypatch.setattr(scheduling, "_WORK_A_BLOCK", 1)
     for _ in range(40):
         data, counts, limits, options = random_request(random)
         least = random.randint(1, 3)
@@ -69,7 +70,7 @@ def test_growth_equals_spade_on_long_sequences_over_many_items(itemsets, limits)
 
 @pytest.mark.parametrize("top", [50, 300, 1000])
 def test_a_threshold_that_rises_between_the_parts_of_a_subtree_loses_nothing(top, monkeypatch):
-    monkeypatch.setattr(searching, "_WORK_A_BLOCK", 1)
+    monkeypatch.setattr(scheduling, "_WORK_A_BLOCK", 1)
     data = sm.read(np.random.default_rng(2).zipf(1.4, (600, 10)) % 30, kind="symbols")
     assert sm.patterns(data, top=top, threads=1).table.equals(sm.patterns(data, min_count=5).table.head(top))
 

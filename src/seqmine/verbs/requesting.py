@@ -167,7 +167,7 @@ class Quota:
 
     @contextmanager
     def _refusal(self, search: Search) -> Iterator[None]:
-        from seqmine.mining.patterns.searching import TooMany
+        from seqmine.mining.patterns.scheduling import TooMany
 
         try:
             yield

@@ -5,7 +5,6 @@ that is not frequent. One pass over the data then counts them: each sequence wal
 holds their prefixes.
 """
 
-from collections.abc import Callable
 from itertools import pairwise
 from threading import Lock
 
@@ -18,32 +17,30 @@ from seqmine.compute.progress import Task
 from seqmine.data.ragged import Integers, ranges
 from seqmine.mining.patterns.events import Log
 from seqmine.mining.patterns.idlists import LOW, ROW, Rows, lengthen, places_of, seek
+from seqmine.mining.patterns.scheduling import Threshold, TooMany
 from seqmine.mining.patterns.selection import Selection, admits, is_wanted, marked
 from seqmine.mining.patterns.tree import Patterns, Tree
 
 _WORK_AT_ONCE = 4_000_000
 
 
-def gsp(
-    log: Log,
-    selection: Selection,
-    gapped: bool,
-    item_counts: Integers,
-    least: Callable[[int], int],
-    check_size: Callable[[int], None],
-) -> Tree:
-    """`least` gives the count needed at each length, and `check_size` hears how many patterns will be held."""
+def gsp(log: Log, selection: Selection, gapped: bool, item_counts: Integers, threshold: Threshold, most: int) -> Tree:
+    """Candidates count toward the `most` patterns that may be held."""
+
+    def least(length: int) -> int:
+        return threshold.count + (max(length, selection.min_length) > threshold.tie_length)
+
     items = np.flatnonzero(item_counts >= least(1))
     levels, counts = [(2 * items + 1).astype(np.int32)[:, None]], [item_counts[items]]
+    if (room := most - len(items)) < 0:
+        raise TooMany
     while len(levels[-1]) and len(levels) < selection.max_length:
-        found = sum(map(len, levels))
-        check_size(found)
-        candidates = _joined(levels[-1], selection.single, lambda more, found=found: check_size(found + more))  # type: ignore[misc]
-        candidates = _pruned(candidates, levels[-1], selection, gapped)
+        candidates = _pruned(_joined(levels[-1], selection.single, room), levels[-1], selection, gapped)
         counted = _counted(log, candidates)
         frequent = counted >= least(len(levels) + 1)
         levels.append(candidates[frequent])
         counts.append(counted[frequent])
+        room -= len(levels[-1])
     return _tree(levels, np.concatenate(counts), selection)
 
 
@@ -58,7 +55,7 @@ def _without(patterns: Array, at: int) -> Array:
     return shorter
 
 
-def _joined(frequent: Array, single: bool, check_size: Callable[[int], None]) -> Array:
+def _joined(frequent: Array, single: bool, room: int) -> Array:
     """Extend each pattern by the last item of any that begins as it ends. The result is in order too."""
     if frequent.shape[1] == 1:
         last = frequent[:, 0] if single else np.stack([frequent[:, 0] - 1, frequent[:, 0]], axis=1).reshape(-1)
@@ -67,7 +64,8 @@ def _joined(frequent: Array, single: bool, check_size: Callable[[int], None]) ->
         last, heads, tails = frequent[:, -1], _keys(frequent[:, :-1]), _keys(_without(frequent, 0))
         starts = heads.searchsorted(tails)
         sizes = heads.searchsorted(tails, side="right") - starts
-    check_size(int(sizes.sum()))
+    if sizes.sum() > room:
+        raise TooMany
     return np.column_stack([frequent.repeat(sizes, axis=0), last[ranges(starts, sizes)]])
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from seqmine.data.ragged import Integers
 from seqmine.mining.patterns.limits import FOREVER
-from seqmine.mining.patterns.searching import Search, Threshold, TooMany
+from seqmine.mining.patterns.scheduling import Threshold, TooMany
+from seqmine.mining.patterns.searching import Search
 from seqmine.mining.patterns.tree import Tree
 
 Choose = Callable[[Tree], Integers]

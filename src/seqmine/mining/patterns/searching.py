@@ -1,78 +1,24 @@
-"""All frequent patterns, by whichever algorithm: the data is prepared, cut into blocks and walked on threads."""
+"""All frequent patterns, by whichever algorithm, from data that is prepared once for several thresholds."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import ceil
-from threading import Lock, local
 from typing import Any
 
 import numpy as np
 
-from seqmine.compute.blocks import run_blocks
-from seqmine.compute.memory import Array, check_fits
-from seqmine.compute.progress import Task
 from seqmine.data.ragged import Integers
 from seqmine.mining.patterns import Algorithm, Keep, growth
 from seqmine.mining.patterns.distances import distances_in
 from seqmine.mining.patterns.events import Events, Log
-from seqmine.mining.patterns.idlists import ROW, SEQUENCES, WINDOWS
+from seqmine.mining.patterns.idlists import SEQUENCES, WINDOWS
 from seqmine.mining.patterns.limits import FOREVER
+from seqmine.mining.patterns.scheduling import Budget, Ominous, Threshold, walked
 from seqmine.mining.patterns.selection import Selection, Wishes
 from seqmine.mining.patterns.spade import Spade
 from seqmine.mining.patterns.tree import Patterns, Tree
-from seqmine.mining.patterns.walking import CHILD, FINISHED, FRAME, NEEDS_ROOM, STATE, Walk, resume
 
-_BLOCKS, _FOUND_AT_ONCE = 32, 1 << 15
-# In patterns times events.
-_WORK_A_BLOCK = 3_000_000
-
-
-class TooMany(Exception):
-    """A search met more patterns than it was allowed."""
-
-
-@dataclass(frozen=True)
-class Threshold:
-    """A pattern needs this count, or one more if it is longer than `tie_length`.
-
-    Of the wanted patterns with just that count and length, only the first `ties` are sure to be found. With `top`, the
-    count may rise during the search, for as long as that many wanted patterns reach it.
-    """
-
-    count: int
-    tie_length: int = FOREVER
-    ties: int = FOREVER
-    top: int | None = None
-
-
-@dataclass(frozen=True)
-class _Block:
-    """Some single items with their subtrees, or one of several `parts` of one item's."""
-
-    first: int
-    stop: int
-    weight: float
-    part: int = 0
-    parts: int = 1
-
-
-class _Score:
-    """What the blocks of one search have found between them."""
-
-    def __init__(self, threshold: Threshold) -> None:
-        self.least, self._top = threshold.count, threshold.top
-        self._size, self._best, self._lock = 0, np.empty(0, np.int64), Lock()
-
-    def add(self, counts: Integers, wanted: Array) -> int:
-        """Return how many nodes there now are."""
-        with self._lock:
-            self._size += len(counts)
-            if self._top:
-                self._best = np.append(self._best, counts[wanted])
-                if len(self._best) >= self._top:
-                    self._best = np.partition(self._best, -self._top)[-self._top :]
-                    self.least = int(self._best[0])
-            return self._size
+_WARNING_SHARE, _WIDE = 40, 2
 
 
 @dataclass(eq=False)
@@ -143,119 +89,35 @@ class Search:
         return self._prepared is not None and self._prepared[0] <= count
 
     def run(self, threshold: Threshold, most: int, expected: int | None = None) -> Tree:
-        """Raises `TooMany` on meeting more than `most` patterns. The number `expected` decides how the work is cut."""
+        """Raises `TooMany` if it would meet more than `most` patterns."""
         if not self.is_ready(threshold.count):
             self.prepare(threshold.count, most)
-        assert self._prepared is not None
-        _, log, engine = self._prepared
-
-        def check_size(size: int) -> None:
-            if size > most:
-                raise TooMany
-
-        if self.method == "gsp":
-            from seqmine.mining.patterns.gsp import gsp
-
-            def least(length: int) -> int:
-                return threshold.count + (max(length, self.wishes.min_length) > threshold.tie_length)
-
-            tree = gsp(log, self.selection, engine.gapped, self.item_counts, least, check_size)
-        else:
-            tree = self._walk(log, engine, threshold, most, expected or most)
-        check_size(len(tree))
+        tree = self._by_levels(threshold, most) if self.method == "gsp" else self._in_depth(threshold, most, expected)
         self.visited += len(tree)
         return tree
 
-    def _walk(self, log: Log, engine: Any, threshold: Threshold, most: int, expected: int) -> Tree:
-        counts = self.item_counts
-        items = np.flatnonzero(counts >= threshold.count)
-        roots = np.zeros(len(items), CHILD)
-        roots["token"], roots["count"] = 2 * items + 1, counts[items]
-        # Every part of a frequent pattern is then met too, so one long pattern can prove that there are too many.
-        complete = not (self.skips or engine.gapped or self.wishes.narrowing or self.wishes.min_steps > 1)
-        complete &= threshold.tie_length == self.wishes.max_length == FOREVER
-        memory, found_so_far = local(), _Score(threshold)
-        at_once = min(most + 1, _FOUND_AT_ONCE, (threshold.top or FOREVER) // 4 + 32)
+    def _by_levels(self, threshold: Threshold, most: int) -> Tree:
+        from seqmine.mining.patterns.gsp import gsp
 
-        def walk_block(block: _Block) -> list[tuple[Array, ...]]:
-            walk = getattr(memory, "walk", None) or self._new_walk(log, engine, roots, at_once)
-            walk.state[0] = 0, 0, 0, threshold.count, 0, threshold.tie_length, threshold.ties, block.part, block.parts
-            walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
-            parts, status = [], None
-            with Task("Mining", block.stop - block.first) as task:
-                while status != FINISHED:
-                    walk.state["least"] = found_so_far.least
-                    status = resume(engine, log, self.selection, walk)
-                    depth, found, *_ = walk.state[0].item()
-                    parts.append(tuple(column[:found].copy() for column in walk[-4:]))
-                    if found_so_far.add(*parts[-1][2:]) > most or (complete and _least_parts(walk.path[:depth]) > most):
-                        raise TooMany
-                    if status == NEEDS_ROOM:
-                        walk = _with_more_room(walk, len(counts))
-                    task.step(0, done=max(int(walk.frames["next"][0]) - block.first - 1, 0))
-            memory.walk = walk
-            return parts
+        assert self._prepared is not None
+        return gsp(self._prepared[1], self.selection, self.events.limits.gapped, self.item_counts, threshold, most)
 
-        blocks = _blocks(counts[items] / threshold.count, min(_BLOCKS, expected * len(log.items) // _WORK_A_BLOCK + 1))
-        heavy_first = sorted(blocks, key=lambda block: -block.weight)
-        found = dict(zip(heavy_first, run_blocks(walk_block, heavy_first, "Mining"), strict=True))
-        return Tree(*map(np.concatenate, zip(*(part for block in blocks for part in found[block]), strict=True)))
-
-    def _new_walk(self, log: Log, engine: Any, roots: Array, found_at_once: int) -> Walk:
-        first = growth.first_ranges(log) if self.method == "growth" else np.empty(0, np.int32)
-        deepest = min(int(np.diff(log.item_starts[log.starts]).max(initial=0)), self.wishes.max_length) + 2
-        symbols, elements = len(self.selection.marks), len(log.owner) + 1
-        walk = Walk(
-            np.zeros(1, STATE),
-            np.zeros(deepest, FRAME),
-            np.empty(deepest, np.int32),
-            np.empty(len(roots) + 4 * symbols + 1024, CHILD),
-            np.empty(len(first) + min(2 * elements * ROW, 1 << 22), np.int32),
-            np.empty(elements, np.int32),
-            np.empty(2 * elements * ROW, np.int32),
-            np.zeros((3, symbols + 1), np.int64),
-            *(np.empty(found_at_once, dtype) for dtype in (np.int32, np.int32, np.int64, bool)),
+    def _in_depth(self, threshold: Threshold, most: int, expected: int | None) -> Tree:
+        assert self._prepared is not None
+        (_, log, engine), wishes = self._prepared, self.wishes
+        complete = not (self.skips or engine.gapped or wishes.narrowing or wishes.min_steps > 1)
+        budget = Budget(
+            most, expected or most, complete=complete and threshold.tie_length == wishes.max_length == FOREVER
         )
-        walk.children[: len(roots)], walk.arena[: len(first)] = roots, first
-        root = walk.frames[0]
-        root["stop"] = len(roots)
-        if self.method == "growth":
-            root["middle"] = root["top"] = len(first) // ROW
-            root["later_live"] = engine.distances.groups
-        return walk
 
+        def walk(budget: Budget, max_length: int = wishes.max_length) -> Tree:
+            selection = self.selection._replace(max_length=min(max_length, FOREVER))
+            return walked(engine, log, selection, self.item_counts, threshold, budget)
 
-def _with_more_room(walk: Walk, symbols: int) -> Walk:
-    frame = walk.frames[walk.state["depth"][0]]
-    name, used = (
-        ("children", frame["stop"])
-        if frame["stop"] + 2 * symbols > len(walk.children)
-        else ("arena", frame["top"] * ROW)
-    )
-    old = getattr(walk, name)
-    check_fits(old.nbytes // 4, "Limit the patterns' length or their span of time.")
-    new = np.empty(2 * len(old), old.dtype)
-    new[:used] = old[:used]
-    return walk._replace(**{name: new})
-
-
-def _blocks(excess: Array, count: int) -> list[_Block]:
-    """About `count` blocks. An item's subtree grows much faster than the excess of its count over the threshold."""
-    blocks, first, held = [], 0, 0.0
-    for at, weight in enumerate((excess**2 / (excess**2).sum() * count).tolist()):
-        if held + weight > 1.001 and at > first:
-            blocks.append(_Block(first, at, held))
-            first, held = at, 0.0
-        held += weight
-        if weight > 1.001:
-            blocks += [_Block(at, at + 1, weight, part, ceil(weight)) for part in range(ceil(weight))]
-            first, held = at + 1, 0.0
-    return [*blocks, _Block(first, len(excess), held)]
-
-
-def _least_parts(tokens: Array) -> int:
-    """The number of distinct subsequences among a pattern's first items."""
-    total, ending = 0, {}  # type: ignore[var-annotated]
-    for item in (tokens[:200] >> 1).tolist():
-        total, ending[item] = 2 * total + 1 - ending.get(item, 0), total + 1
-    return total
+        with suppress(Ominous):
+            return walk(budget if self.skips or expected else replace(budget, warning=most // _WARNING_SHARE))
+        # Patterns of the greatest length allowed are counted but not grown, so a wide tree soon proves too large.
+        length = size = 1
+        while length < wishes.max_length - 1 and size * _WIDE <= (size := len(walk(Budget(most, most), length + 1))):
+            length += 1
+        return walk(budget)
