@@ -14,12 +14,14 @@ from seqmine.measures.lcs import LCS
 from seqmine.measures.manhattan import Manhattan
 from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
+from seqmine.mining.planting import Baskets
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
@@ -28,6 +30,7 @@ __all__ = [
     "DTW",
     "LCS",
     "Affine",
+    "Baskets",
     "Edit",
     "Euclidean",
     "Hamming",
@@ -43,10 +46,12 @@ __all__ = [
     "__version__",
     "align",
     "collapse",
+    "consensus",
     "convert",
     "cut",
     "distance",
     "distances",
+    "evaluate",
     "find",
     "info",
     "interpolate",

@@ -106,6 +106,13 @@ def tiles(comparer: Comparer, queries: Spans, spans: Spans, half: bool, most: in
     return [(row, column) for column in map(b.strip, columns) for row in strips]
 
 
+def square_strips(comparer: Comparer, spans: Spans, most: int) -> list[Spans]:
+    """Spans cut so that any two strips make a tile, for a job in which each strip gathers results of its own."""
+    side = _Side(comparer, comparer.comparison.data, spans, 1)
+    weight = min(max(side.total / _ENOUGH_BLOCKS, sqrt(SHORTEST_BLOCK)), sqrt(LONGEST_BLOCK))
+    return [part(side.spans, cut) for cut in side.cut(weight, most, in_lanes=True)]
+
+
 def _originals(data: Sequences, spans: Spans) -> Integers:
     """For each span, the first one with the same values."""
     seen: dict[Any, int] = {}

@@ -8,10 +8,12 @@ from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.searching import find, search
 
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
+    "Find pathways": (consensus, evaluate),
 }

@@ -1,0 +1,135 @@
+"""From distinct sequences to pathways: cluster, align, drop what chance explains, merge, and assign.
+
+A pathway with fewer members than a sequence has neighbours is swallowed by the clusters around it, where its members
+fit badly. So the sequences that fit worst are clustered twice more, with fewer neighbours each time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqmine.compute.blocks import run_blocks
+from seqmine.compute.progress import Task
+from seqmine.data.ragged import Floats, Integers
+from seqmine.data.sequences import Sequences
+from seqmine.learning.density import density_clusters, usual_neighbors
+from seqmine.measures.kernels.relative import relative_edit
+from seqmine.mining.consensus.aligning import Alignment, align
+from seqmine.mining.consensus.fitting import NO_PATHWAY, UNRELATED, Chance, Guides, as_itemsets
+from seqmine.mining.consensus.merging import Likeness
+from seqmine.retrieval.neighbors import neighbor_graph
+
+# The share of the sequences that a round takes, beside those that fit nothing, and of their usual neighbours.
+_LATER_ROUNDS = (1 / 2, 1 / 4)
+_BAD_FIT, _FEWEST_NEIGHBORS = 0.5, 3
+
+
+class Found(NamedTuple):
+    """The pathways, largest first. Their members are just the sequences that `guides` assigns to them.
+
+    Attributes:
+        places: For each of the guides' patterns its place among the `clusters`, and then `NO_PATHWAY`.
+    """
+
+    clusters: list[Alignment]
+    guides: Guides
+    places: Integers
+
+    def assign(self, data: Sequences) -> Integers:
+        return self.places[self.guides.assign(as_itemsets(data))[0]]
+
+
+class Finder:
+    """One search among distinct sequences, none of them empty, of which at most `sample` are clustered at a time.
+
+    Attributes:
+        work: Counts for a result's `stats`.
+    """
+
+    def __init__(self, data: Sequences, copies: Integers, likeness: Likeness, sample: int, seed: int) -> None:
+        self._data, self._baskets, self._copies = data, as_itemsets(data), copies
+        self._likeness, self._sample, self._random = likeness, sample, np.random.default_rng(seed)
+        self._chance = Chance(self._baskets, copies, self._random)
+        self._turns = np.full(len(data), np.iinfo(np.int64).max)
+        self.work = {"compared": 0, "density_clusters": 0, "due_to_chance": 0, "merged": 0}
+
+    def find(self, neighbors: int) -> Found:
+        with Task("Finding pathways", 1.1 + sum(share**2 + 0.05 for share in _LATER_ROUNDS)) as task:
+            task.step(1)
+            clusters = self._discover(np.arange(len(self._data)), neighbors)
+            task.step(0.1)
+            found, distances = self._settle(clusters)
+            for share in _LATER_ROUNDS if found.clusters and self._chance.judges else ():
+                bar = max(_BAD_FIT, np.quantile(distances, 1 - share))
+                rows = np.flatnonzero((distances > bar) | (distances == UNRELATED))
+                if self._copies[rows].sum() < self._likeness.min_count:
+                    break
+                fewer = int(share * min(neighbors, usual_neighbors(min(len(rows), self._sample))))
+                task.step(share**2)
+                clusters = self._discover(rows, max(fewer, min(neighbors, _FEWEST_NEIGHBORS)))
+                task.step(0.05)
+                if len(clusters := self._merged(found.clusters + clusters)) > len(found.clusters):
+                    found, distances = self._settle(clusters)
+        return found
+
+    def _discover(self, rows: Integers, neighbors: int) -> list[Alignment]:
+        """The density clusters of some rows that have a core, and one that chance does not explain."""
+        among = self._copies.sum() * min(self._sample / len(rows), 1)
+        if len(rows) > self._sample:
+            chances = self._copies[rows] / self._copies[rows].sum()
+            rows = np.sort(self._random.choice(rows, self._sample, replace=False, p=chances))
+        some = self._data.take(rows)
+        with Task("Clustering", 20) as task:
+            task.step(18)
+            k = max(min(neighbors, len(rows) - 1), 1)
+            graph = neighbor_graph(relative_edit(some, some), k, self._copies[rows], symmetric=True)
+            task.step(1)
+            labels, order = density_clusters(graph, UNRELATED)
+            # A sequence keeps the turn that it was first given, and those that no sample drew come last.
+            turns = self._turns[rows[order]]
+            self._turns[rows[order]] = np.minimum(turns, self.work["compared"] + np.arange(len(rows)))
+            task.step(1)
+            clusters = self._aligned(_groups(rows, labels))
+        real = [one for one in clusters if not self._chance.explains(self._likeness.cores([one]), one.rows, among)]
+        self.work["compared"] += len(rows) * (len(rows) - 1) // 2
+        self.work["density_clusters"] += int(labels.max()) + 1
+        self.work["due_to_chance"] += len(clusters) - len(real)
+        return real
+
+    def _settle(self, clusters: list[Alignment]) -> tuple[Found, Floats]:
+        """Give every sequence to the nearest pathway that it fits, until no pathway merges or falls away."""
+        clusters = self._merged(clusters)
+        while True:
+            guides = self._chance.guides(self._likeness.cores(clusters))
+            labels, distances = guides.assign(self._baskets)
+            clusters = self._merged(self._aligned(_groups(np.arange(len(labels)), labels)))
+            if len(clusters) == len(guides.patterns):
+                places = np.argsort([labels[cluster.rows[0]] for cluster in clusters])
+                return Found(clusters, guides, np.append(places, NO_PATHWAY)), distances
+
+    def _merged(self, clusters: list[Alignment]) -> list[Alignment]:
+        while len(clusters := sorted(clusters, key=lambda cluster: -cluster.size)) > 1 and self._likeness.merge:
+            parts = _groups(np.arange(len(clusters)), self._likeness.absorbers(clusters))
+            if len(parts) == len(clusters):
+                return [clusters[at] for at in np.flatnonzero(~self._likeness.blends(clusters))]
+            self.work["merged"] += len(clusters) - len(parts)
+            joined = [np.unique(np.concatenate([clusters[at].rows for at in part])) for part in parts if len(part) > 1]
+            clusters = [clusters[part[0]] for part in parts if len(part) == 1] + self._aligned(joined)
+        return clusters
+
+    def _aligned(self, groups: list[Integers]) -> list[Alignment]:
+        """Align each group in falling density, and keep those that have a core."""
+        strength, min_count = self._likeness.strength, self._likeness.min_count
+
+        def work(rows: Integers) -> Alignment:
+            rows = rows[self._turns[rows].argsort(kind="stable")]
+            return align(self._baskets, rows, self._copies[rows])
+
+        made = run_blocks(work, [rows for rows in groups if self._copies[rows].sum() >= min_count], "Aligning")
+        return [cluster for cluster in made if len(cluster.strong(strength, min_count).items)]
+
+
+def _groups(rows: Integers, labels: Integers) -> list[Integers]:
+    """The rows that have each label, other than `NO_PATHWAY`."""
+    order = labels.argsort(kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(labels[order], prepend=NO_PATHWAY)))[1:]

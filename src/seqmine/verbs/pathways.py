@@ -1,0 +1,179 @@
+"""`consensus` and `evaluate`: the few typical pathways in a noisy log, and how well planted ones are recovered."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated
+
+import numpy as np
+
+from seqmine.data.sequences import Sequences
+from seqmine.errors import InputError, LimitError, counted, option, quote
+from seqmine.io.reading import Data
+from seqmine.results.figures import bars_figure
+from seqmine.results.result import Result
+from seqmine.signatures import Between, Count, Share
+from seqmine.verbs.index import opened
+from seqmine.verbs.verb import verb
+
+EXACT_UP_TO, USUAL_SAMPLE, LONGEST = 100_000, 30_000, 10_000
+
+
+@verb
+def consensus(
+    data: Data,
+    new: Data = None,
+    *,
+    neighbors: Count | None = None,
+    strength: Share = 0.5,
+    variation: Share = 0.2,
+    strengths: Mapping[int, float] | str | None = None,
+    min_count: Count | None = None,
+    merge: Share = 0.2,
+    core: Annotated[float, Between(0.01, 1)] = 0.3,
+    show: Count | None = None,
+    sample: Annotated[int, Between(2)] | None = None,
+    exact: bool = False,
+    seed: Annotated[int, Between(0)] = 0,
+    threads: Count | None = None,
+) -> Result:
+    """What are the typical pathways?
+
+    Similar sequences are clustered and lined up (ApproxMAP). A pathway's pattern is what most of its members have in
+    the same place, although none of them need have all of it. The other tables are members, outliers, steps, weighted
+    and alignment.
+
+    >>> consensus(["abcd", "abd", "abcd", "xyz", "xyz"]).table.select("size", "brief").rows()
+    [(3, 'a -> b -> c -> d'), (2, 'x -> y -> z')]
+
+    Args:
+        data: The sequences, of symbols or itemsets: a file, or anything else that `read` takes.
+        new: Other sequences, to be given a pathway each in the table called assigned.
+        neighbors: How many neighbours a sequence's density is taken from. Fewer give more pathways. The default is 0.6
+            times the root of the number of distinct sequences.
+        strength: The share of a pathway's members that must have an item at a step, for it to be in the pattern.
+        variation: The same, for the variation: a fuller pattern, with what is common but not usual.
+        strengths: A strength of their own for some pathways, such as "2=0.3,5=0.7".
+        min_count: The fewest members that must have an item. The default is 1% of the data, and at most 10.
+        merge: Merge two pathways if at most this share of the usual items of each is rare in the other. 0 merges none.
+        core: The strength at which pathways are compared and sequences assigned. Lower it for very noisy data.
+        show: Draw this pathway's alignment, in place of all the pathways.
+        sample: Cluster only so many distinct sequences, and then assign and align all. That is approximate. The
+            default is all of them up to 100,000, and otherwise 30,000.
+        exact: Cluster all the sequences, however many. The time grows with the square of their number.
+        seed: Fixes the sample, and the shuffled sequences that stand for chance.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine consensus sample:baskets --plot pathways.html
+        seqmine consensus sample:dna --show 1 --plot alignment.html --table members
+    """
+    from seqmine.data.distinct import distinct
+    from seqmine.learning.density import usual_neighbors
+    from seqmine.mining.consensus.finding import Finder
+    from seqmine.mining.consensus.merging import Likeness
+    from seqmine.mining.consensus.pathways import Pathways, without_empty_itemsets
+    from seqmine.verbs.pathway_results import Consensus, strengths_of
+
+    if exact and sample is not None:
+        raise InputError(f"{option('sample')} is approximate, so it does not go with {option('exact', True)}.")
+    own, others = _own_strengths(strengths), None if new is None else opened(new)[0]
+    sequences = without_empty_itemsets(opened(data)[0])
+    _check_data(sequences)
+    assert sequences.alphabet is not None
+    same = distinct(sequences)
+    count = int(np.count_nonzero(sequences.lengths[same.rows]))
+    taken = min(sample or (count if exact or count <= EXACT_UP_TO else USUAL_SAMPLE), count)
+    k = min(neighbors or usual_neighbors(taken), max(taken - 1, 1))
+    min_count = min_count or min(-(-len(sequences) // 100), 10)
+    likeness = Likeness(sequences.alphabet, core, min_count, merge)
+    finder = Finder(sequences.take(same.rows[:count]), same.copies[:count], likeness, taken, seed)
+    found = finder.find(k)
+    pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, min_count)
+    outliers = len(sequences) - int(pathways.sizes.sum())
+    summary = f"{counted(len(found.clusters), 'pathway')} in {counted(len(sequences), 'sequence')} ("
+    summary += f"{counted(k, 'neighbour')}{', since there are no more' * (k < (neighbors or 0))})."
+    if not found.clusters:
+        summary += f" No cluster has more in common than chance would give. Try a lower {option('core')}"
+        summary += f" or fewer {option('neighbors')}, or look for short patterns with patterns."
+    elif outliers:
+        summary += f" {counted(outliers, 'sequence fits', 'sequences fit')} none."
+    if taken < count:
+        summary += (
+            f" Approximate: the pathways come from a sample of {taken:,}, and then all were assigned and aligned."
+        )
+    stats = {"distinct": count, "clustered": taken, "exact": taken == count, "outliers": outliers} | finder.work
+    result = Consensus(pathways, summary, stats, others, show)
+    result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
+    return result
+
+
+@verb
+def evaluate(
+    data: Data, *, found: Result | str | os.PathLike[str] | None = None, threads: Count | None = None
+) -> Result:
+    """How well were the planted patterns recovered?
+
+    Recoverability is the share of the planted items that were found, weighted by how common each pattern is. A found
+    pattern's other items are extraneous. It is spurious if they are most of it, and redundant if another serves its
+    planted pattern better. The other tables are planted and found.
+
+    >>> data = sm.Baskets(patterns=3).generate(300)
+    >>> evaluate(data, found=sm.consensus(data)).table.select("patterns", "spurious", "redundant").row(0)
+    (3, 0, 0)
+
+    Args:
+        data: Generated sequences, whose attribute called planted has the patterns that each one holds.
+        found: The result of consensus or patterns, or its table saved as .csv, .tsv, .parquet, .arrow, .json or .jsonl.
+        threads: How many threads to use. By default, one for each core.
+    """
+    from seqmine.mining.recovery import evaluation
+    from seqmine.verbs.truths import found_patterns, planted_patterns
+
+    sequences = opened(data)[0]
+    overall, planted, patterns = evaluation(*planted_patterns(sequences), found_patterns(found))
+    facts = overall.row(0, named=True)
+    account = (
+        f"{counted(facts['patterns'], 'pattern')} for {len(planted):,} planted: recoverability "
+        f"{facts['recoverability']:.1%}, {facts['extraneous']:.1%} extraneous items, {facts['spurious']:,} spurious "
+        f"and {facts['redundant']:,} redundant"
+    )
+
+    def figure() -> object:
+        shown = planted.head(40)
+        names = [
+            f"{share:.1%}: {' -> '.join(map(' + '.join, steps))}" for steps, share in shown["pattern", "share"].rows()
+        ]
+        title = "Recovery of each planted pattern"
+        return bars_figure(names, 100 * shown["recovered"].to_numpy(), "% of expected items", title, account)
+
+    tables = {"evaluation": lambda: overall, "planted": lambda: planted, "found": lambda: patterns}
+    return Result(tables, figure, f"{account}.", facts)
+
+
+def _check_data(data: Sequences) -> None:
+    name = data.source.name
+    if data.kind == "numbers":
+        raise InputError(
+            f"consensus needs symbols or itemsets, and {name} holds numbers. If they are codes, read it with "
+            f"{option('kind', 'symbols')}. If they are measurements, symbolize them first."
+        )
+    if not data.offsets[-1]:
+        raise InputError(f"Every sequence in {name} is empty, so there is no pathway to find.")
+    if data.lengths[row := int(data.lengths.argmax())] > LONGEST:
+        raise LimitError(
+            f"{name}, sequence {quote(data.id(row))} has {data.lengths[row]:,} elements, and consensus aligns at most "
+            f"{LONGEST:,}. Split it with convert and {option('pause')} or {option('cut')}, or use {option('collapse')}."
+        )
+
+
+def _own_strengths(given: Mapping[int, float] | str | None) -> dict[int, float]:
+    with suppress(AttributeError, TypeError, ValueError):
+        pairs = [part.split("=") for part in given.split(",")] if isinstance(given, str) else (given or {}).items()
+        own = {int(cluster): float(strength) for cluster, strength in pairs}
+        if all(0 <= strength <= 1 for strength in own.values()):
+            return own
+    raise InputError(
+        f'{option("strengths")} takes pathways with a strength from 0 to 1 each, such as "2=0.3,5=0.7", '
+        f"not {quote(given)}."
+    )
