@@ -1,18 +1,20 @@
 """Pathways as rows of boxes shaded by strength, as text, and one pathway's members lined up."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from seqmine.data.durations import UNITS
 from seqmine.errors import counted, printable
 from seqmine.results.figures import COLOURS, finished, label
 
 _MOST_PATHWAYS, _MOST_LINES, _MOST_ITEMS, _LONGEST_NAME, _TEXT_WIDTH = 12, 4, 5, 28, 100
 # In pixels, at the width that the figure is made for.
 _WIDTH, _MARGIN, _BOX, _LETTER, _LINE_GAP, _ROW_GAP = 1000, 135, 24, 6.7, 20, 18
-_SHADES = [[0, "#f7fbff"], [0.5, "#c6dbef"], [0.74, "#7db8dc"], [0.76, "#3a88c2"], [1, "#08458a"]]
+_SHADES = [[0, "#f7fbff"], [0.5, "#c6dbef"], [0.75, "#4f9bcb"], [1, "#08458a"]]
 _DARK, _FAINT, _RULE = 0.75, "#66707a", "#e3e6ea"
 _PLAIN = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
 
@@ -43,7 +45,24 @@ def with_runs_joined(steps: Sequence[Step]) -> list[Step]:
 
 
 def brief(steps: Sequence[Step]) -> list[str]:
-    return [" + ".join(step.items) + _times(step) for step in steps]
+    """Each step in words."""
+    return [
+        ("({}){}" if step.times > 1 < len(step.items) else "{}{}").format(" + ".join(step.items), _times(step))
+        for step in steps
+    ]
+
+
+def wait_text(wait: timedelta | float | None) -> str:
+    """A typical wait, to two digits or so of its largest unit.
+
+    >>> wait_text(timedelta(hours=61)), wait_text(timedelta(seconds=853)), wait_text(3.5)
+    ('2.5d', '14min', '3.5')
+    """
+    if not isinstance(wait, timedelta):
+        return "" if wait is None else f"{wait:,.6g}"
+    length = wait / timedelta(microseconds=1)
+    name = next((name for name, size in UNITS.items() if length >= size), "s")
+    return f"{round(length / UNITS[name], int(length < 10 * UNITS[name])):,g}{name}"
 
 
 def routes_text(routes: Sequence[Route], letters: bool) -> str:
@@ -75,7 +94,7 @@ def routes_figure(routes: Sequence[Route], letters: bool, subtitle: str) -> Any:
     """A row for each pathway: its share on the left, and then its steps, which wrap like text."""
     boxes: list[tuple[Any, ...]] = []
     notes: list[dict[str, Any]] = []
-    shapes, top = [], 0.0
+    shapes, top, unit = [], 0.0, _step_width(routes[:_MOST_PATHWAYS])
     for route in routes[:_MOST_PATHWAYS]:
         shapes.append(_rectangle(0, _WIDTH, top, top + 1, _RULE))
         top += _ROW_GAP
@@ -83,14 +102,21 @@ def routes_figure(routes: Sequence[Route], letters: bool, subtitle: str) -> Any:
         notes.append(_note(facts, 0, top + 14, xanchor="left", align="left", font={"size": 13}))
         for share, colour in ((1, _RULE), (route.share, COLOURS[1])):
             shapes.append(_rectangle(0, share * (_MARGIN - 30), top + 36, top + 42, colour))
-        top = max(_lay_out(route.steps, letters, top, boxes, notes), top + 42) + _ROW_GAP
+        top = max(_lay_out(route.steps, letters, unit, top, boxes, notes), top + 42) + _ROW_GAP
     if not routes:
         notes.append(_note("No pathway stands out from chance.", _WIDTH / 2, 30, font={"size": 15}))
     left, width, middle, strength, text, hover = zip(*boxes, strict=True) if boxes else [()] * 6
     key = {"orientation": "h", "len": 190, "lenmode": "pixels", "thickness": 10, "outlinewidth": 0, "ypad": 8}
-    key |= {"x": 1, "xanchor": "right", "y": 0, "yanchor": "top", "tickformat": ".0%", "tickvals": [0, 0.5, 1]}
+    key |= {"x": 0.99, "xanchor": "right", "y": 0, "yanchor": "top", "tickformat": ".0%", "tickvals": [0, 0.5, 1]}
     key |= {"title": {"text": "Members with the item at this step", "side": "top", "font": {"size": 12}}}
-    cells = {"type": "bar", "orientation": "h", "base": left, "x": width, "y": middle, "width": _BOX - 2}
+    cells: dict[str, Any] = {
+        "type": "bar",
+        "orientation": "h",
+        "base": left,
+        "x": width,
+        "y": middle,
+        "width": _BOX - 2,
+    }
     cells |= {"text": text, "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
     cells |= {"hovertext": hover, "hoverinfo": "text"}
     cells["textfont"] = {"size": 12, "color": ["white" if value >= _DARK else "#1a1a1a" for value in strength]}
@@ -109,14 +135,24 @@ def routes_figure(routes: Sequence[Route], letters: bool, subtitle: str) -> Any:
     return finished([cells], layout, "Typical pathways", subtitle + cut, height)
 
 
-def _lay_out(steps: Sequence[Step], letters: bool, top: float, boxes: list[Any], notes: list[Any]) -> float:
+def _step_width(routes: Sequence[Route]) -> float:
+    """Where pathways are mostly long runs, as careers are, a box is as wide as its run is long."""
+    lengths = [(sum(step.times for step in route.steps), len(route.steps)) for route in routes if route.steps]
+    if sum(length for length, _ in lengths) <= 3 * sum(boxes for _, boxes in lengths):
+        return 0
+    return min((_WIDTH - _MARGIN - 45 * boxes) / length for length, boxes in lengths)
+
+
+def _lay_out(
+    steps: Sequence[Step], letters: bool, unit: float, top: float, boxes: list[Any], notes: list[Any]
+) -> float:
     """Add the boxes and arrows of one pathway, and return where they end."""
     if not steps:
         notes.append(_note("No item is that strong.", _MARGIN, top + _BOX / 2, xanchor="left"))
     x, bottom, lines = float(_MARGIN), top, 1
     for number, step in enumerate(steps):
         names = list(_names(step))
-        width = max(len(name) for name, _ in names) * _LETTER + (9 if letters else 16)
+        width = max(max(len(name) for name, _ in names) * _LETTER + (9 if letters else 18), unit * step.times)
         gap = 0 if not number else max(len(step.wait) * 5.6 + 8, 20) if step.wait or not letters else 2
         if x + gap + width > _WIDTH:
             x, top, lines = _MARGIN, bottom + (_LINE_GAP if gap > 2 else 4), lines + 1
@@ -134,10 +170,10 @@ def _lay_out(steps: Sequence[Step], letters: bool, top: float, boxes: list[Any],
 
 
 def _names(step: Step) -> Iterator[tuple[str, float]]:
-    """The boxes of a step, strongest first. A large itemset ends in one box for the rest."""
+    """The boxes of a step. A large itemset has its strongest items, and one box for the rest."""
     order = np.argsort(-np.array(step.strengths), kind="stable")
     shown = order if len(order) <= _MOST_ITEMS else order[: _MOST_ITEMS - 1]
-    for at in shown:
+    for at in sorted(shown):
         name = step.items[at]
         yield (
             (name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…") + _times(step),
@@ -160,7 +196,7 @@ def agreement_figure(
         shared = len({*items} & {*wanted})
         return (shared > 0) + (0 < shared == len(wanted)) if items else None
 
-    cells = {
+    cells: dict[str, Any] = {
         "type": "heatmap",
         "z": [list(map(kind, itemsets, pattern)) for _, itemsets in members],
         "text": [[label(" + ".join(items)) for items in itemsets] for _, itemsets in members],

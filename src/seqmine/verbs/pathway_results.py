@@ -6,13 +6,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from seqmine.data.columns import readable
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, option, quote
 from seqmine.io.reading import Data
 from seqmine.mining.consensus.finding import Found
 from seqmine.mining.consensus.pathways import Pathways
-from seqmine.results.pathways import Route, Step, agreement_figure, brief, routes_figure, routes_text, with_runs_joined
+from seqmine.results.pathways import (
+    Route,
+    Step,
+    agreement_figure,
+    brief,
+    routes_figure,
+    routes_text,
+    wait_text,
+    with_runs_joined,
+)
 from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
 from seqmine.signatures import Count, Share, checked
@@ -79,7 +87,7 @@ class Consensus(Result):
     def _reread(self, *, strength: Share, cluster: Count | None, variation: Share | None) -> "Consensus":
         old = self._pathways
         variation = old.variation if variation is None else variation
-        settings = self.settings | {"variation": variation}
+        settings: dict[str, Any] = self.settings | {"variation": variation}
         if cluster is None:
             settings |= {"strength": strength, "strengths": None}
         else:
@@ -96,7 +104,7 @@ class Consensus(Result):
         return data.kind == "symbols" and data.alphabet is not None and data.alphabet.letters
 
     def _overview(self) -> pl.DataFrame:
-        briefs = [" -> ".join(brief(with_runs_joined(route.steps))) for route in self._routes()]
+        briefs = [" -> ".join(brief(route.steps)) for route in self._routes()]
         return self._pathways.overview().insert_column(3, pl.Series("brief", briefs, pl.String))
 
     def _routes(self) -> list[Route]:
@@ -104,11 +112,11 @@ class Consensus(Result):
         times, alphabet = pathways.data.times, pathways.patterns.alphabet
         assert alphabet is not None
         # On one shared axis, such as months, a wait would only repeat the length of the run before it.
-        waits = _wait_texts(table["wait"]) if times is not None and not times.shared else pl.lit("")
-        grouped = table.with_columns(wait=waits).group_by("cluster", "step", maintain_order=True)
+        table = table.with_columns(wait=None) if times is None or times.shared else table
+        grouped = table.group_by("cluster", "step", maintain_order=True)
         steps: list[list[Step]] = [[] for _ in pathways.sizes]
         for cluster, _, items, strengths, wait in grouped.agg("item", "strength", pl.first("wait")).iter_rows():
-            steps[cluster - 1].append(Step(tuple(items), strengths, wait))
+            steps[cluster - 1].append(Step(tuple(items), strengths, wait_text(wait)))
         routes = []
         for at, (size, wider) in enumerate(zip(pathways.sizes.tolist(), pathways.variation_cells, strict=True)):
             items = wider.items[np.argsort(-wider.weights, kind="stable")]
@@ -141,9 +149,3 @@ def _place_of(found: Found, cluster: Any, name: str) -> int:
         known = f"Choose from 1 to {count}." if count else "None was found."
         raise InputError(f"{option(name)} names pathway {quote(cluster)}, but there is no such pathway. {known}")
     return int(cluster) - 1
-
-
-def _wait_texts(waits: pl.Series) -> pl.Series:
-    if waits.dtype == pl.Duration:
-        return readable(waits, rounded=True).fill_null("")
-    return pl.Series(["" if wait is None else f"{wait:,.4g}" for wait in waits], dtype=pl.String)

@@ -29,7 +29,7 @@ def consensus(
     variation: Share = 0.2,
     strengths: Mapping[int, float] | str | None = None,
     min_count: Count | None = None,
-    merge: Share = 0.2,
+    merge: Share = 0.15,
     core: Annotated[float, Between(0.01, 1)] = 0.3,
     show: Count | None = None,
     sample: Annotated[int, Between(2)] | None = None,

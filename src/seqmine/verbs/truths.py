@@ -35,8 +35,8 @@ def planted_patterns(data: Sequences) -> tuple[Sequences, Integers, float]:
     texts = facts.get_column(PLANTED, default=pl.Series(PLANTED, [None])).cast(pl.String).replace("", None).drop_nulls()
     if texts.is_empty():
         raise InputError(
-            f"{name} does not say which patterns were planted in it. Generate baskets with some patterns, and save them "
-            f'as .csv or .parquet, which keep the attribute "{PLANTED}".'
+            f"{name} does not say which patterns were planted in it. Generate baskets with some patterns, and save "
+            f'them as .csv or .parquet, which keep the attribute "{PLANTED}".'
         )
     counted = (
         texts.str.split(BETWEEN_PATTERNS).explode().value_counts().sort("count", PLANTED, descending=[True, False])

@@ -21,6 +21,14 @@ _REPLACE, _SKIP, _ADD = range(3)
 _EQUAL, _CELLS_AT_ONCE = 1e-10, 1 << 23
 
 
+class Cells(NamedTuple):
+    """Items of a weighted sequence, by column and then by code, with how many sequences have each there."""
+
+    columns: Integers
+    items: Integers
+    weights: Integers
+
+
 @dataclass(frozen=True, eq=False)
 class Alignment:
     """Some sequences lined up, and their weighted sequence.
@@ -29,30 +37,19 @@ class Alignment:
         rows: The distinct sequences, in the order that they were aligned.
         columns: The column of each of their elements.
         size: How many sequences those stand for, with their copies.
-        items: The codes of the items that occur, rising.
-        weights: Columns by items: how many of the sequences have that item there.
-        used: For each column, how many have anything there.
+        used: For each column, how many of those have anything there.
     """
 
     rows: Integers
     columns: Integers
     size: int
-    items: Integers
-    weights: Integers
+    cells: Cells
     used: Integers
 
-    def strong(self, strength: float, min_count: int) -> "Cells":
+    def strong(self, strength: float, min_count: int) -> Cells:
         """The items that a consensus of this strength keeps."""
-        columns, places = np.nonzero((self.weights >= min_count) & (self.weights / self.size >= strength))
-        return Cells(columns, self.items[places], self.weights[columns, places])
-
-
-class Cells(NamedTuple):
-    """Items of a weighted sequence, by column and then by code."""
-
-    columns: Integers
-    items: Integers
-    weights: Integers
+        kept = (self.cells.weights >= min_count) & (self.cells.weights / self.size >= strength)
+        return Cells(*(part[kept] for part in self.cells))
 
 
 def as_sequences(consensus: Sequence[Cells], alphabet: Alphabet) -> Sequences:
@@ -96,11 +93,13 @@ def align(data: Sequences, rows: Integers, copies: Integers) -> Alignment:
             stop = min(done + _CELLS_AT_ONCE * len(rows) // (len(columns) * len(table.used)) + 1, len(rows))
             task.step(stop - done, done)
             done, width = _align(batch, sizes, done, stop, table, width, moves, costs, columns)
-    order = table.order[:width]
-    weights = table.weights.T[order]
-    return Alignment(
-        rows, order.argsort()[columns], int(sizes[-1]), np.flatnonzero(present), weights, table.used[order]
-    )
+    order, kinds = table.order[:width], len(table.weights)
+    columns = order.argsort()[columns]
+    filled = np.zeros(width * kinds, bool)
+    filled[columns.repeat(np.diff(edges)) * kinds + batch.items] = True
+    at, item = np.divmod(np.flatnonzero(filled), kinds)
+    cells = Cells(at, np.flatnonzero(present)[item], table.weights[item, order[at]])
+    return Alignment(rows, columns, int(sizes[-1]), cells, table.used[order])
 
 
 def _widened(table: _Table, width: int) -> _Table:

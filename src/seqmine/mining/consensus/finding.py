@@ -4,6 +4,7 @@ A pathway with fewer members than a sequence has neighbours is swallowed by the 
 fit badly. So the sequences that fit worst are clustered twice more, with fewer neighbours each time.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from seqmine.retrieval.neighbors import neighbor_graph
 
 # The share of the sequences that a round takes, beside those that fit nothing, and of their usual neighbours.
 _LATER_ROUNDS = (1 / 2, 1 / 4)
-_BAD_FIT, _FEWEST_NEIGHBORS = 0.5, 3
+_BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS = 0.5, 3, 5
 
 
 class Found(NamedTuple):
@@ -60,8 +61,8 @@ class Finder:
             task.step(0.1)
             found, distances = self._settle(clusters)
             for share in _LATER_ROUNDS if found.clusters and self._chance.judges else ():
-                bar = max(_BAD_FIT, np.quantile(distances, 1 - share))
-                rows = np.flatnonzero((distances > bar) | (distances == UNRELATED))
+                bar = np.quantile(distances, 1 - share)
+                rows = np.flatnonzero(distances >= (bar if bar > _BAD_FIT else UNRELATED))
                 if self._copies[rows].sum() < self._likeness.min_count:
                     break
                 fewer = int(share * min(neighbors, usual_neighbors(min(len(rows), self._sample))))
@@ -90,28 +91,31 @@ class Finder:
             self._turns[rows[order]] = np.minimum(turns, self.work["compared"] + np.arange(len(rows)))
             task.step(1)
             clusters = self._aligned(_groups(rows, labels))
-        real = [one for one in clusters if not self._chance.explains(self._likeness.cores([one]), one.rows, among)]
+        explained = self._chance.explains(self._likeness.cores(clusters), [one.rows for one in clusters], among)
         self.work["compared"] += len(rows) * (len(rows) - 1) // 2
         self.work["density_clusters"] += int(labels.max()) + 1
-        self.work["due_to_chance"] += len(clusters) - len(real)
-        return real
+        self.work["due_to_chance"] += int(explained.sum())
+        return list(compress(clusters, ~explained))
 
     def _settle(self, clusters: list[Alignment]) -> tuple[Found, Floats]:
-        """Give every sequence to the nearest pathway that it fits, until no pathway merges or falls away."""
-        clusters = self._merged(clusters)
+        """Give every sequence to the nearest pathway that it fits: twice, and until none merges or falls away."""
+        clusters, again = self._merged(clusters), False
         while True:
+            # Among a few sequences, a lone one is a pathway only where nothing better was found.
+            clusters = [cluster for cluster in clusters if cluster.size > 1] or clusters
             guides = self._chance.guides(self._likeness.cores(clusters))
             labels, distances = guides.assign(self._baskets)
             clusters = self._merged(self._aligned(_groups(np.arange(len(labels)), labels)))
-            if len(clusters) == len(guides.patterns):
+            if again and len(clusters) == len(guides.patterns):
                 places = np.argsort([labels[cluster.rows[0]] for cluster in clusters])
                 return Found(clusters, guides, np.append(places, NO_PATHWAY)), distances
+            again = True
 
     def _merged(self, clusters: list[Alignment]) -> list[Alignment]:
         while len(clusters := sorted(clusters, key=lambda cluster: -cluster.size)) > 1 and self._likeness.merge:
             parts = _groups(np.arange(len(clusters)), self._likeness.absorbers(clusters))
             if len(parts) == len(clusters):
-                return [clusters[at] for at in np.flatnonzero(~self._likeness.blends(clusters))]
+                return list(compress(clusters, ~self._likeness.blends(clusters)))
             self.work["merged"] += len(clusters) - len(parts)
             joined = [np.unique(np.concatenate([clusters[at].rows for at in part])) for part in parts if len(part) > 1]
             clusters = [clusters[part[0]] for part in parts if len(part) == 1] + self._aligned(joined)
@@ -125,7 +129,8 @@ class Finder:
             rows = rows[self._turns[rows].argsort(kind="stable")]
             return align(self._baskets, rows, self._copies[rows])
 
-        made = run_blocks(work, [rows for rows in groups if self._copies[rows].sum() >= min_count], "Aligning")
+        fewest = max(min_count, _FEWEST_MEMBERS * self._chance.judges)
+        made = run_blocks(work, [rows for rows in groups if self._copies[rows].sum() >= fewest], "Aligning")
         return [cluster for cluster in made if len(cluster.strong(strength, min_count).items)]
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
+from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats, Integers, offsets_of
 from seqmine.data.sequences import Sequences
 from seqmine.data.spans import whole
@@ -22,6 +23,9 @@ UNRELATED = 1.0
 """The distance between sequences with nothing in common."""
 _ALWAYS_FITS, _NEVER_CHANCE, _DECOYS_WITHIN_REACH = 0.4, 0.25, 0.01
 _FEWEST_TO_JUDGE, _FEWEST_DECOYS, _MOST_DECOYS, _BANDS = 50, 2000, 20_000, 4
+_DECOY_ELEMENTS, _PATTERNS_AT_ONCE = 300_000, 128
+# A pattern is made from its members, so a few of them are near it whatever the data.
+_FITTED = 3
 
 
 class Guides(NamedTuple):
@@ -57,7 +61,8 @@ class Chance:
         self._data, self._copies, self._decoys = data, copies, None
         if copies.sum() >= _FEWEST_TO_JUDGE:
             count = int(np.clip(len(data) // 2, _FEWEST_DECOYS, _MOST_DECOYS))
-            count = min(count, 20 * len(data) + _FEWEST_DECOYS // 10)
+            # Long sequences are dear to compare, and their distances vary little, so fewer will do.
+            count = int(np.clip(_DECOY_ELEMENTS / data.lengths.mean(), _FEWEST_DECOYS // 10, count))
             lengths = np.sort(random.choice(data.lengths, count, p=copies / copies.sum()))[::-1]
             donors = random.choice(len(data), lengths.sum(), p=copies * data.lengths / (copies @ data.lengths))
             elements = data.offsets[donors] + random.integers(data.lengths[donors])
@@ -68,7 +73,7 @@ class Chance:
         return self._decoys is not None
 
     def guides(self, patterns: Sequences) -> Guides:
-        """A pattern reaches as far as the nearest hundredth of the decoys, and in any case to what is plainly like it."""
+        """A pattern reaches as far as the nearest hundredth of the decoys, and always to what is plainly like it."""
         if self._decoys is None or not len(patterns):
             return Guides(patterns, np.full((len(patterns), 1), UNRELATED), np.empty(0, np.int64))
         lengths = self._decoys.lengths
@@ -77,14 +82,23 @@ class Chance:
         limits = [np.quantile(grid[:, bands == band], _DECOYS_WITHIN_REACH, axis=1) for band in range(len(edges) + 1)]
         return Guides(patterns, np.maximum(np.nextafter(np.transpose(limits), 0), _ALWAYS_FITS), edges)
 
-    def explains(self, pattern: Sequences, members: Integers, among: float) -> bool:
-        """Whether `among` sequences without order would bring nearly as many to a pattern as its nearer members."""
+    def explains(self, patterns: Sequences, members: list[Integers], among: float) -> Array:
+        """For each pattern, whether chance would bring nearly as many of `among` sequences as near as its members.
+
+        It is their nearer half that counts. Members that are almost copies of a pattern are never put down to chance.
+        """
+        explained = np.zeros(len(patterns), bool)
         if self._decoys is None:
-            return False
-        near, copies = distances_to(pattern, self._data, members)[0], self._copies[members]
-        radius = np.quantile(near, 0.5, weights=copies, method="inverted_cdf")
-        expected = ((distances_to(pattern, self._decoys) <= radius).sum() + 0.5) / len(self._decoys) * among
-        return bool(radius > _NEVER_CHANCE and copies[near <= radius].sum() <= 2 * expected + 3 * np.sqrt(expected))
+            return explained
+        for some in slices(0, len(patterns), _PATTERNS_AT_ONCE):
+            grid = distances_to(patterns.take(range(some.start, some.stop)), self._decoys)
+            for at, by_chance in enumerate(grid, some.start):
+                near, copies = distances_to(patterns.take([at]), self._data, members[at])[0], self._copies[members[at]]
+                radius = np.quantile(near, 0.5, weights=copies, method="inverted_cdf")
+                expected = ((by_chance <= radius).sum() + 0.5) / len(by_chance) * among
+                most = 2 * expected + 3 * np.sqrt(expected) + _FITTED
+                explained[at] = radius > _NEVER_CHANCE and copies[near <= radius].sum() <= most
+        return explained
 
 
 def distances_to(patterns: Sequences, data: Sequences, rows: Integers | None = None) -> Floats:

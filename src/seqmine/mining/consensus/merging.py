@@ -11,19 +11,20 @@ from seqmine.compute.memory import Array
 from seqmine.data.alphabet import Alphabet
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Sequences
-from seqmine.mining.consensus.aligning import Alignment, as_sequences
+from seqmine.mining.consensus.aligning import Alignment, Cells, as_sequences
 from seqmine.mining.consensus.fitting import distances_to
 from seqmine.mining.recovery import item_counts, shared_items
 
-_USUAL, _OCCASIONAL = 0.5, 0.2
+_USUAL, _OCCASIONAL = 0.6, 0.2
 _VARIANT_SIZE, _VARIANT_DISTANCE = 0.05, 0.4
-_HELD, _COVERED, _FIRM = 0.6, 0.7, 0.85
+_HELD, _COVERED, _FIRM = 0.5, 0.6, 0.85
 
 
 class Likeness(NamedTuple):
-    """How clusters are compared: by their *cores*, which have the items of this `strength` and `min_count`.
+    """How clusters are compared: by their *cores*, the items nearly as usual as their strongest.
 
     Attributes:
+        strength: The least for an item of a core, which also needs `min_count` members.
         merge: The share of one cluster's usual items that may be rare in another, for the two still to merge.
     """
 
@@ -33,7 +34,7 @@ class Likeness(NamedTuple):
     merge: float
 
     def cores(self, clusters: list[Alignment]) -> Sequences:
-        return as_sequences([cluster.strong(self.strength, self.min_count) for cluster in clusters], self.alphabet)
+        return as_sequences([self._core(cluster) for cluster in clusters], self.alphabet)
 
     def absorbers(self, clusters: list[Alignment]) -> Integers:
         """For each of some clusters, largest first, the one to merge it into, which is itself if it stands alone.
@@ -56,21 +57,21 @@ class Likeness(NamedTuple):
             held, overlaps = shared[at, parts], shared[np.ix_(parts, parts)]
             unlike = 2 * overlaps < np.minimum.outer(sizes[parts], sizes[parts])
             covered = (unlike & (held[:, None] + held - overlaps >= _COVERED * sizes[at])).any()
-            found[at] = covered and cluster.strong(self.strength, self.min_count).weights.mean() < _FIRM * cluster.size
+            found[at] = covered and self._core(cluster).weights.mean() < _FIRM * cluster.size
         return found
+
+    def _core(self, cluster: Alignment) -> Cells:
+        # In noisy data no item reaches a half, so what is usual is judged by the strongest.
+        return cluster.strong(max(self.strength, _USUAL * cluster.cells.weights.max() / cluster.size), self.min_count)
 
     def _gaps(self, clusters: list[Alignment]) -> Floats:
         """How far each cluster is from each larger one, on a scale where 1 is just near enough to merge.
 
         Two are alike if what is usual in each is at least occasional in the other. That keeps a pathway apart from one
-        that is only its beginning. A cluster that is tiny beside the other need only have a core near the other's.
+        that is only its beginning. A lone sequence, or a cluster tiny beside the other, need only be near it.
         """
         sizes, cores = np.array([cluster.size for cluster in clusters]), self.cores(clusters)
-        # In noisy data no item reaches a half, so what is usual is judged by the strongest.
-        bars = [max(self.strength, _USUAL * cluster.weights.max() / cluster.size) for cluster in clusters]
-        usual = [cluster.strong(bar, self.min_count) for cluster, bar in zip(clusters, bars, strict=True)]
         occasional = [cluster.strong(min(_OCCASIONAL, self.strength), 1) for cluster in clusters]
-        these, those = as_sequences(usual, self.alphabet), as_sequences(occasional, self.alphabet)
-        missing = 1 - shared_items(these, those) / item_counts(these)[:, None]
-        variants = np.where(sizes[:, None] <= _VARIANT_SIZE * sizes, distances_to(cores, cores), np.inf)
+        missing = 1 - shared_items(cores, as_sequences(occasional, self.alphabet)) / item_counts(cores)[:, None]
+        variants = np.where(sizes[:, None] <= np.maximum(_VARIANT_SIZE * sizes, 1), distances_to(cores, cores), np.inf)
         return np.minimum(np.maximum(missing, missing.T) / self.merge, variants / _VARIANT_DISTANCE)

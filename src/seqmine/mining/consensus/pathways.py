@@ -108,7 +108,7 @@ class Pathways:
         """A row for each item in each column of each weighted sequence."""
         parts = [pl.DataFrame(schema=dict.fromkeys(("cluster", "column", "item", "count", "used"), pl.Int64))]
         for at, cluster in enumerate(self.found.clusters):
-            columns, items, counts = cluster.strong(0, 1)
+            columns, items, counts = cluster.cells
             values = np.full(len(items), at + 1), columns, items, counts, cluster.used[columns]
             parts.append(pl.DataFrame(values, schema=parts[0].schema, orient="col"))
         table = pl.concat(parts)
