@@ -59,15 +59,14 @@ def item_counts(data: Sequences) -> Integers:
 def shared_items(a: Sequences, b: Sequences) -> Array:
     """For each of `a` and each of `b`, the most items that an alignment of their itemsets can pair."""
     check_fits(len(a) * len(b) // 2, "Compare fewer patterns.")
-    out, flat = np.empty((len(a), len(b)), np.int32), [_flat(side) for side in (a, b)]
+    out, flat = np.empty(len(a) * len(b), np.int32), [_flat(side) for side in (a, b)]
 
-    def work(rows: slice) -> None:
-        _share(flat[0], flat[1], rows.start, np.empty(b.lengths.max() + 1, np.int64), out[rows])
+    def work(pairs: slice) -> None:
+        _share(flat[0], flat[1], pairs.start, np.empty(b.lengths.max() + 1, np.int64), out[pairs])
 
-    run_blocks(
-        work, slices(0, len(a), _CELLS_AT_ONCE // int(a.lengths.max(initial=0) * len(b.values) + 1) + 1), "Comparing"
-    )
-    return out
+    cells = int(item_counts(a).max(initial=1) * item_counts(b).max(initial=1))
+    run_blocks(work, slices(0, len(out), _CELLS_AT_ONCE // cells + 1), "Comparing")
+    return out.reshape(len(a), len(b))
 
 
 def _flat(data: Sequences) -> tuple[Integers, ...]:
@@ -77,18 +76,18 @@ def _flat(data: Sequences) -> tuple[Integers, ...]:
 @kernel
 def _share(a: tuple[Array, ...], b: tuple[Array, ...], first: int, best: Array, out: Array) -> None:
     (a_offsets, a_edges, a_items), (b_offsets, b_edges, b_items) = a, b
-    for row in range(len(out)):
-        for other in range(len(b_offsets) - 1):
-            start, width = b_offsets[other], b_offsets[other + 1] - b_offsets[other]
-            for j in range(width + 1):
-                best[j] = 0
-            for x in range(a_offsets[first + row], a_offsets[first + row + 1]):
-                diagonal = 0
-                for j in range(width):
-                    i, k, both = a_edges[x], b_edges[start + j], diagonal
-                    while i < a_edges[x + 1] and k < b_edges[start + j + 1]:
-                        both += a_items[i] == b_items[k]
-                        i, k = i + (a_items[i] <= b_items[k]), k + (b_items[k] <= a_items[i])
-                    diagonal = best[j + 1]
-                    best[j + 1] = max(both, diagonal, best[j])
-            out[row, other] = best[width]
+    for pair in range(len(out)):
+        row, other = divmod(first + pair, len(b_offsets) - 1)
+        start, width = b_offsets[other], b_offsets[other + 1] - b_offsets[other]
+        for j in range(width + 1):
+            best[j] = 0
+        for x in range(a_offsets[row], a_offsets[row + 1]):
+            diagonal = 0
+            for j in range(width):
+                i, k, both = a_edges[x], b_edges[start + j], diagonal
+                while i < a_edges[x + 1] and k < b_edges[start + j + 1]:
+                    both += a_items[i] == b_items[k]
+                    i, k = i + (a_items[i] <= b_items[k]), k + (b_items[k] <= a_items[i])
+                diagonal = best[j + 1]
+                best[j + 1] = max(both, diagonal, best[j])
+        out[pair] = best[width]

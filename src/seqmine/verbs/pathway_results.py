@@ -23,7 +23,7 @@ from seqmine.results.pathways import (
 )
 from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
-from seqmine.signatures import Count, Share, checked
+from seqmine.signatures import Count, Share, checked, options_of
 from seqmine.verbs.index import opened
 
 _MEMBERS_SHOWN, _COLUMNS_SHOWN = 24, 300
@@ -53,9 +53,23 @@ class Consensus(Result):
         text = (lambda: routes_text(self._routes(), self._letters)) if len(pathways.sizes) else None
         super().__init__(tables, figure, summary, stats, text)
 
-    def at_strength(self, strength: float, cluster: int | None = None, variation: float | None = None) -> "Consensus":
+    @checked
+    def at_strength(
+        self, strength: Share, *, cluster: Count | None = None, variation: Share | None = None
+    ) -> "Consensus":
         """The same clusters, with the pattern of one or of all read at another strength. Nothing is clustered again."""
-        return self._reread(strength=strength, cluster=cluster, variation=variation)
+        old, strength = self._pathways, options_of(Consensus.at_strength)["strength"].checked(strength)
+        variation = old.variation if variation is None else variation
+        settings: dict[str, Any] = self.settings | {"variation": variation}
+        if cluster is None:
+            settings |= {"strength": strength, "strengths": None}
+        else:
+            settings["strengths"] = (settings["strengths"] or {}) | {cluster: strength}
+        strengths = strengths_of(old.found, settings["strength"], settings["strengths"] or {}, "cluster")
+        pathways = replace(old, strengths=strengths, variation=variation)
+        result = Consensus(pathways, self.summary, self.stats, self._new, self._show)
+        result.settings = settings
+        return result
 
     def assign(self, data: Data) -> pl.DataFrame:
         """For each of some sequences, its `id`, the `cluster` that it fits (or null), and its `distance` from that."""
@@ -82,21 +96,6 @@ class Consensus(Result):
 
     def __reduce__(self) -> Any:
         return Consensus, (self._pathways, self.summary, self.stats, self._new, self._show), {"settings": self.settings}
-
-    @checked
-    def _reread(self, *, strength: Share, cluster: Count | None, variation: Share | None) -> "Consensus":
-        old = self._pathways
-        variation = old.variation if variation is None else variation
-        settings: dict[str, Any] = self.settings | {"variation": variation}
-        if cluster is None:
-            settings |= {"strength": strength, "strengths": None}
-        else:
-            settings["strengths"] = (settings["strengths"] or {}) | {cluster: strength}
-        strengths = strengths_of(old.found, settings["strength"], settings["strengths"] or {}, "cluster")
-        pathways = replace(old, strengths=strengths, variation=variation)
-        result = Consensus(pathways, self.summary, self.stats, self._new, self._show)
-        result.settings = settings
-        return result
 
     @property
     def _letters(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -91,18 +91,14 @@ def consensus(
     found = finder.find(k)
     pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, min_count)
     outliers = len(sequences) - int(pathways.sizes.sum())
-    summary = f"{counted(len(found.clusters), 'pathway')} in {counted(len(sequences), 'sequence')} ("
-    summary += f"{counted(k, 'neighbour')}{', since there are no more' * (k < (neighbors or 0))})."
-    if not found.clusters:
-        summary += f" No cluster has more in common than chance would give. Try a lower {option('core')}"
-        summary += f" or fewer {option('neighbors')}, or look for short patterns with patterns."
-    elif outliers:
-        summary += f" {counted(outliers, 'sequence fits', 'sequences fit')} none."
-    if taken < count:
-        summary += (
-            f" Approximate: the pathways come from a sample of {taken:,}, and then all were assigned and aligned."
-        )
     stats = {"distinct": count, "clustered": taken, "exact": taken == count, "outliers": outliers} | finder.work
+    summary = _summary(len(found.clusters), len(sequences), k, stats)
+    summary += (
+        f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
+        if neighbors and k < neighbors
+        else ""
+    )
+    summary += f" The new sequences are in the table {quote('assigned')}." * (others is not None)
     result = Consensus(pathways, summary, stats, others, show)
     result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
     return result
@@ -149,6 +145,20 @@ def evaluate(
 
     tables = {"evaluation": lambda: overall, "planted": lambda: planted, "found": lambda: patterns}
     return Result(tables, figure, f"{account}.", facts)
+
+
+def _summary(pathways: int, sequences: int, neighbors: int, stats: dict[str, Any]) -> str:
+    summary = f"{counted(pathways, 'pathway')} in {counted(sequences, 'sequence')} ({counted(neighbors, 'neighbour')})."
+    if not pathways:
+        summary += (
+            f" No cluster has more in common than chance would give. Lower {option('core')} or {option('neighbors')}, "
+            "or look for short patterns with patterns."
+        )
+    elif stats["outliers"]:
+        summary += f" {counted(stats['outliers'], 'sequence fits', 'sequences fit')} none."
+    if not stats["exact"]:
+        summary += f" Approximate: a sample of {stats['clustered']:,} was clustered, and then all were assigned."
+    return summary
 
 
 def _check_data(data: Sequences) -> None:
