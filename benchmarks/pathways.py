@@ -95,8 +95,9 @@ def robustness():
 
 @job
 def growth():
-    def taken(count=5000, neighbors=6, **fields):
-        data = sm.Baskets(**fields).generate(count)
+    def taken(count=5000, neighbors=6, length=10, itemset_size=2.5):
+        patterns = {"pattern_length": 0.7 * length, "pattern_itemset_size": 0.8 * itemset_size}
+        data = sm.Baskets(length=length, itemset_size=itemset_size, **patterns).generate(count)
         return min(seconds(lambda: sm.consensus(data, neighbors=neighbors).table) for _ in range(2))
 
     axes = {
@@ -127,7 +128,7 @@ def plain_rows(offsets, edges, items, start, step, out):
                 for j in range(n):
                     x, y = offsets[a] + i, offsets[b] + j
                     if edges is None:
-                        price = float(items[x] != items[y])
+                        price = 1.0 * (items[x] != items[y])
                     else:
                         p, q, shared = edges[x], edges[y], 0
                         while p < edges[x + 1] and q < edges[y + 1]:
@@ -235,13 +236,14 @@ def agreement():
     }
     for name, data in cases.items():
         exact = sm.consensus(data)
-        for share in (0.3, 0.03):
-            rough = sm.consensus(data, sample=int(share * len(data)))
+        ways = {f"a sample of {share:.0%}": {"sample": int(share * len(data))} for share in (0.3, 0.03)}
+        for way, options in ({"exact with another seed": {"seed": 1}} | ways).items():
+            rough = sm.consensus(data, **options)
             both = pl.DataFrame({"exact": exact.members["cluster"], "rough": rough.members["cluster"]}).fill_null(0)
             pairs = both.group_by("exact", "rough").len().sort("len", "exact", "rough", descending=True)
             pairs = pairs.filter((pl.col("exact") == 0) == (pl.col("rough") == 0))
             same = pairs.unique("exact", keep="first", maintain_order=True).unique("rough", keep="first")["len"].sum()
             yield (
-                f"{name}, a sample of {share:.0%}: {len(rough)} pathways for the exact {len(exact)}, "
+                f"{name}, {way}: {len(rough)} pathways for the exact {len(exact)}, "
                 f"with {same / len(data):.1%} of sequences placed alike"
             )

@@ -22,7 +22,7 @@ from seqmine.retrieval.neighbors import neighbor_graph
 
 # The share of the sequences that a round takes, beside those that fit nothing, and of their usual neighbours.
 _LATER_ROUNDS = (1 / 2, 1 / 4)
-_BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS = 0.5, 3, 5
+_BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS, _CUT = 0.5, 3, 5, 3
 
 
 class Found(NamedTuple):
@@ -52,7 +52,7 @@ class Finder:
         self._likeness, self._sample, self._random = likeness, sample, np.random.default_rng(seed)
         self._chance = Chance(self._baskets, copies, self._random)
         self._turns = np.full(len(data), np.iinfo(np.int64).max)
-        self.work = {"compared": 0, "density_clusters": 0, "due_to_chance": 0, "merged": 0}
+        self.work = {"compared": 0, "density_clusters": 0, "merged": 0}
 
     def find(self, neighbors: int) -> Found:
         with Task("Finding pathways", 1.1 + sum(share**2 + 0.05 for share in _LATER_ROUNDS)) as task:
@@ -74,7 +74,7 @@ class Finder:
         return found
 
     def _discover(self, rows: Integers, neighbors: int) -> list[Alignment]:
-        """The density clusters of some rows that have a core, and one that chance does not explain."""
+        """The clusters that stand out among some rows, or among a sample of them."""
         among = self._copies.sum() * min(self._sample / len(rows), 1)
         if len(rows) > self._sample:
             chances = self._copies[rows] / self._copies[rows].sum()
@@ -90,12 +90,25 @@ class Finder:
             turns = self._turns[rows[order]]
             self._turns[rows[order]] = np.minimum(turns, self.work["compared"] + np.arange(len(rows)))
             task.step(1)
-            clusters = self._aligned(_groups(rows, labels))
-        explained = self._chance.explains(self._likeness.cores(clusters), [one.rows for one in clusters], among)
-        self.work["compared"] += len(rows) * (len(rows) - 1) // 2
-        self.work["density_clusters"] += int(labels.max()) + 1
-        self.work["due_to_chance"] += int(explained.sum())
-        return list(compress(clusters, ~explained))
+            self.work["compared"] += len(rows) * (len(rows) - 1) // 2
+            self.work["density_clusters"] += int(labels.max()) + 1
+            return self._real(_groups(rows[order], labels[order]), among)
+
+    def _real(self, groups: list[Integers], among: float) -> list[Alignment]:
+        """The groups that have a core which chance does not explain. Each is in falling density.
+
+        Outliers attach themselves to any peak, and may drown it, so a group that fails is cut to its densest part.
+        """
+        real: list[Alignment] = []
+        taken = np.zeros(len(self._data), bool)
+        while groups:
+            clusters = self._aligned(groups)
+            explained = self._chance.explains(self._likeness.cores(clusters), [one.rows for one in clusters], among)
+            for cluster in compress(clusters, ~explained):
+                real.append(cluster)
+                taken[cluster.rows] = True
+            groups = [rows[: len(rows) // _CUT] for rows in groups if len(rows) >= _CUT and not taken[rows[0]]]
+        return real
 
     def _settle(self, clusters: list[Alignment]) -> tuple[Found, Floats]:
         """Give every sequence to the nearest pathway that it fits: twice, and until none merges or falls away."""
