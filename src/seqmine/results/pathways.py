@@ -68,25 +68,25 @@ def wait_text(wait: timedelta | float | None) -> str:
 def routes_text(routes: Sequence[Route], letters: bool) -> str:
     lines = []
     for route in routes:
-        words = [printable(words) for words in brief(route.steps)] or ["(no item is that strong)"]
         lines.append(f"Pathway {route.number}: {counted(route.size, 'sequence')} ({_percent(route.share)})")
-        if letters and all(len(word) == 1 for word in words):
-            lines += _wrapped(words, "")
+        if letters:
+            words = [f"[{''.join(step.items)}]" if step.items[1:] else step.items[0] for step in route.steps]
         else:
-            lines += _wrapped([words[0], *(f"-> {word}" for word in words[1:])], " ")
+            words = [" -> " * bool(at) + text for at, text in enumerate(brief(route.steps))]
+        lines += _wrapped(list(map(printable, words)) or ["(no item is that strong)"])
         if route.others:
             more = [f"{len(route.others) - 8:,} more"] * (len(route.others) > 8)
             lines.append("  Sometimes also: " + printable(", ".join([*route.others[:8], *more])))
     return "\n".join(lines)
 
 
-def _wrapped(words: Sequence[str], space: str) -> list[str]:
+def _wrapped(words: Sequence[str]) -> list[str]:
     lines = ["  " + words[0]]
     for word in words[1:]:
         if len(lines[-1]) + len(word) < _TEXT_WIDTH:
-            lines[-1] += space + word
+            lines[-1] += word
         else:
-            lines.append("  " + word)
+            lines.append("  " + word.removeprefix(" "))
     return lines
 
 

@@ -1,8 +1,10 @@
 """Edit distance divided by the longer length, in whole numbers, so that equal distances are equal to the last bit.
 
-Symbols go by bits. For itemsets a table counts what an alignment saves over deleting and inserting everything: 1 for
-each pair of elements, and 2 / (|X| + |Y|) more for each item that they share. A group of targets is turned into a mask
-of lanes for each item and position, once for all the queries, so a cell is a few masked additions and two maxima.
+Symbols, and itemsets of one item each, go by bits.
+
+For other itemsets a table counts what an alignment saves over deleting and inserting everything: 1 for each pair of
+elements, and 2 / (|X| + |Y|) more for each item that they share. A group of targets is turned into a mask of lanes for
+each item and position, once for all the queries, so a cell is a few masked additions and two maxima.
 """
 
 from math import lcm
@@ -30,8 +32,8 @@ _CELLS_AT_ONCE = 3e7
 
 def relative_edit(queries: Sequences, data: Sequences) -> Comparer:
     """For two collections of one kind, with no empty itemset and no sequence of over a million elements."""
-    comparison = Comparison(queries, data, (data,), "none", 0)
-    return _OnSymbols(comparison) if data.kind == "symbols" else _OnItemsets(comparison)
+    singles = all(len(side.values) == side.offsets[-1] for side in (queries, data))
+    return (_OnSymbols if singles else _OnItemsets)(Comparison(queries, data, (data,), "none", 0))
 
 
 class _OnSymbols(Levenshtein):

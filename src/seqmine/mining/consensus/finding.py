@@ -4,6 +4,7 @@ A pathway with fewer members than a sequence has neighbours is swallowed by the 
 fit badly. So the sequences that fit worst are clustered twice more, with fewer neighbours each time.
 """
 
+from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -118,7 +119,7 @@ class Finder:
             clusters = [cluster for cluster in clusters if cluster.size > 1] or clusters
             guides = self._chance.guides(self._likeness.cores(clusters))
             labels, distances = guides.assign(self._baskets)
-            clusters = self._merged(self._aligned(_groups(np.arange(len(labels)), labels)))
+            clusters = self._merged(self._aligned(_groups(np.arange(len(labels)), labels), clusters))
             if again and len(clusters) == len(guides.patterns):
                 places = np.argsort([labels[cluster.rows[0]] for cluster in clusters])
                 return Found(clusters, guides, np.append(places, NO_PATHWAY)), distances
@@ -134,13 +135,15 @@ class Finder:
             clusters = [clusters[part[0]] for part in parts if len(part) == 1] + self._aligned(joined)
         return clusters
 
-    def _aligned(self, groups: list[Integers]) -> list[Alignment]:
-        """Align each group in falling density, and keep those that have a core."""
+    def _aligned(self, groups: list[Integers], known: Sequence[Alignment] = ()) -> list[Alignment]:
+        """Align each group in falling density, unless it is `known` already, and keep those that have a core."""
+        by_first = {cluster.rows[0]: cluster for cluster in known}
         strength, min_count = self._likeness.strength, self._likeness.min_count
 
         def work(rows: Integers) -> Alignment:
             rows = rows[self._turns[rows].argsort(kind="stable")]
-            return align(self._baskets, rows, self._copies[rows])
+            old = by_first.get(rows[0])
+            return old if old and np.array_equal(old.rows, rows) else align(self._baskets, rows, self._copies[rows])
 
         fewest = max(min_count, _FEWEST_MEMBERS * self._chance.judges)
         made = run_blocks(work, [rows for rows in groups if self._copies[rows].sum() >= fewest], "Aligning")

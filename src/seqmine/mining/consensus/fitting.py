@@ -114,7 +114,7 @@ def as_itemsets(data: Sequences) -> Sequences:
 def _by_blocks(patterns: Sequences, data: Sequences, rows: Integers, use: Callable[[Integers, Floats], T]) -> list[T]:
     comparer, queries = relative_edit(patterns, data), whole(patterns)
     # Laying out a group of targets costs as much as a hundred elements of the patterns.
-    each = comparer.cost(patterns.offsets[-1] + 100, data.lengths[rows].mean())
+    each = np.max(comparer.cost(patterns.offsets[-1] + 100, data.lengths[rows].mean()))
     groups = min(int(LONGEST_BLOCK / 10 / each), (1 << 20) // len(patterns)) // comparer.lanes + 1
 
     def work(block: slice) -> T:
