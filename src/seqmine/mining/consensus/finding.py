@@ -21,7 +21,7 @@ from seqmine.mining.consensus.fitting import NO_PATHWAY, UNRELATED, Chance, Guid
 from seqmine.mining.consensus.merging import Likeness
 from seqmine.retrieval.neighbors import neighbor_graph
 
-# The share of the sequences that a round takes, beside those that fit nothing, and of their usual neighbours.
+# The share of the sequences that a round takes, and of the neighbours that so many would usually have.
 _LATER_ROUNDS = (1 / 2, 1 / 4)
 _BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS, _CUT = 0.5, 3, 5, 3
 
@@ -52,7 +52,7 @@ class Finder:
         self._data, self._baskets, self._copies = data, as_itemsets(data), copies
         self._likeness, self._sample, self._random = likeness, sample, np.random.default_rng(seed)
         self._chance = Chance(self._baskets, copies, self._random)
-        self._turns = np.full(len(data), np.iinfo(np.int64).max)
+        self._turns = np.full(len(data), len(data))
         self.work = {"compared": 0, "density_clusters": 0, "merged": 0}
 
     def find(self, neighbors: int) -> Found:
@@ -62,6 +62,7 @@ class Finder:
             task.step(0.1)
             found, distances = self._settle(clusters)
             for share in _LATER_ROUNDS if found.clusters and self._chance.judges else ():
+                # Where most sequences fit well, the rest are variants, and only those that fit nothing are taken.
                 bar = np.quantile(distances, 1 - share)
                 rows = np.flatnonzero(distances >= (bar if bar > _BAD_FIT else UNRELATED))
                 if self._copies[rows].sum() < self._likeness.min_count:
@@ -88,8 +89,8 @@ class Finder:
             task.step(1)
             labels, order = density_clusters(graph, UNRELATED)
             # A sequence keeps the turn that it was first given, and those that no sample drew come last.
-            turns = self._turns[rows[order]]
-            self._turns[rows[order]] = np.minimum(turns, self.work["compared"] + np.arange(len(rows)))
+            fresh = rows[order][self._turns[rows[order]] == len(self._data)]
+            self._turns[fresh] = (self._turns < len(self._data)).sum() + np.arange(len(fresh))
             task.step(1)
             self.work["compared"] += len(rows) * (len(rows) - 1) // 2
             self.work["density_clusters"] += int(labels.max()) + 1
