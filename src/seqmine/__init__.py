@@ -17,12 +17,16 @@ from seqmine.measures.scoring import Scoring
 from seqmine.mining.planting import Baskets
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
+from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
 from seqmine.verbs.pathways import consensus, evaluate
+from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
+from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
@@ -47,19 +51,24 @@ __all__ = [
     "align",
     "collapse",
     "consensus",
+    "contrast",
     "convert",
     "cut",
     "distance",
     "distances",
+    "episodes",
     "evaluate",
     "find",
     "info",
     "interpolate",
     "load",
+    "matches",
     "normalize",
     "pairs",
+    "patterns",
     "read",
     "resample",
+    "rules",
     "sample",
     "search",
     "select",

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from seqmine.verbs.aligning import align
+from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
 from seqmine.verbs.pathways import consensus, evaluate
+from seqmine.verbs.patterns import matches, patterns
+from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
@@ -16,4 +20,5 @@ FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
     "Find pathways": (consensus, evaluate),
+    "Mine patterns": (patterns, matches, rules, episodes, contrast),
 }
