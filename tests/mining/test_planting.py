@@ -90,6 +90,14 @@ def test_the_truth_travels_through_files(data_as, found_as, tmp_path, capsys):
     assert capsys.readouterr().out == sm.evaluate(data, found=sm.consensus(data)).table.write_csv()
 
 
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_the_result_of_patterns_is_taken_too(form, tmp_path):
+    data = sm.Baskets(patterns=1, kept=1, pattern_length=3).generate(100)
+    (found := sm.patterns(data, min_support=1)).save(path := tmp_path / f"found.{form}")
+    assert sm.evaluate(data, found=found).table.row(0) == (len(found), 1, 0, 0, len(found) - 1)
+    assert sm.evaluate(data, found=path).table.equals(sm.evaluate(data, found=found).table)
+
+
 def test_evaluation_says_what_it_lacks(tmp_path):
     data = sm.Baskets().generate(20)
     (tmp_path / "other.csv").write_text("a,b\n1,2\n")
@@ -101,7 +109,7 @@ def test_evaluation_says_what_it_lacks(tmp_path):
         sm.info(data): "takes the result",
         tmp_path / "other.csv": "no column of patterns",
         tmp_path / "absent.csv": "cannot be read",
-        tmp_path / "broken.parquet": "not a table",
+        tmp_path / "broken.parquet": "is damaged",
     }.items():
         with pytest.raises(sm.InputError, match=message):
             sm.evaluate(data, found=found)

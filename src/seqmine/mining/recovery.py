@@ -9,9 +9,8 @@ import polars as pl
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.kernel import kernel
 from seqmine.compute.memory import Array, check_fits
-from seqmine.data.alphabet import Alphabet
 from seqmine.data.columns import pattern_column
-from seqmine.data.ragged import Integers
+from seqmine.data.ragged import Integers, offsets_of, part_of
 from seqmine.data.sequences import Sequences
 
 _CELLS_AT_ONCE = 1 << 23
@@ -24,9 +23,8 @@ def evaluation(
 
     Args:
         planted: The planted patterns, each with its count of copies, of whose items the share `kept` was to survive.
-        found: Patterns, of which none is empty.
+        found: Patterns, of which none is empty, over an alphabet that begins with theirs.
     """
-    found = found.recoded(planted.alphabet or Alphabet(()))
     table, sizes = shared_items(found, planted), item_counts(found)
     owners, shared = table.argmax(axis=1), table.max(axis=1)
     spurious = 2 * shared < sizes
@@ -58,36 +56,38 @@ def item_counts(data: Sequences) -> Integers:
 
 def shared_items(a: Sequences, b: Sequences) -> Array:
     """For each of `a` and each of `b`, the most items that an alignment of their itemsets can pair."""
+    assert a.alphabet is not None
+    assert b.item_offsets is not None
     check_fits(len(a) * len(b) // 2, "Compare fewer patterns.")
-    out, flat = np.empty(len(a) * len(b), np.int32), [_flat(side) for side in (a, b)]
+    out, width = np.empty((len(a), len(b)), np.int32), int(b.offsets[-1])
+    flat = tuple(np.array(part, np.int64) for part in (a.offsets, a.item_offsets, a.values))
+    starts = offsets_of(np.bincount(b.values, minlength=len(a.alphabet)))
+    holders = part_of(b.item_offsets, b.values.argsort())
 
-    def work(pairs: slice) -> None:
-        _share(flat[0], flat[1], pairs.start, np.empty(b.lengths.max() + 1, np.int64), out[pairs])
+    def work(rows: slice) -> None:
+        _share(flat, rows.start, b.offsets.copy(), starts, holders, np.zeros((2, width), np.int64), out[rows])
 
-    cells = int(item_counts(a).max(initial=1) * item_counts(b).max(initial=1))
-    run_blocks(work, slices(0, len(out), _CELLS_AT_ONCE // cells + 1), "Comparing")
-    return out.reshape(len(a), len(b))
-
-
-def _flat(data: Sequences) -> tuple[Integers, ...]:
-    return tuple(np.array(part, np.int64) for part in (data.offsets, data.item_offsets, data.values))
+    run_blocks(work, slices(0, len(a), _CELLS_AT_ONCE // int(a.lengths.max(initial=0) * width + 1) + 1), "Comparing")
+    return out
 
 
 @kernel
-def _share(a: tuple[Array, ...], b: tuple[Array, ...], first: int, best: Array, out: Array) -> None:
-    (a_offsets, a_edges, a_items), (b_offsets, b_edges, b_items) = a, b
-    for pair in range(len(out)):
-        row, other = divmod(first + pair, len(b_offsets) - 1)
-        start, width = b_offsets[other], b_offsets[other + 1] - b_offsets[other]
-        for j in range(width + 1):
+def _share(
+    flat: tuple[Array, ...], first: int, ends: Array, starts: Array, holders: Array, room: Array, out: Array
+) -> None:
+    """The other side's elements lie end to end. Those with an item are `holders[starts[item] : starts[item + 1]]`."""
+    (offsets, edges, items), shared, best = flat, room[0], room[1]
+    for row in range(len(out)):
+        for element in range(offsets[first + row], offsets[first + row + 1]):
+            for item in items[edges[element] : edges[element + 1]]:
+                for holder in holders[starts[item] : starts[item + 1]]:
+                    shared[holder] += 1
+            for other in range(len(ends) - 1):
+                diagonal = left = 0
+                for j in range(np.uint64(ends[other]), np.uint64(ends[other + 1])):
+                    left = max(diagonal + shared[j], best[j], left)
+                    diagonal, best[j], shared[j] = best[j], left, 0
+        for other in range(len(ends) - 1):
+            out[row, other] = best[ends[other + 1] - 1] if ends[other] < ends[other + 1] else 0
+        for j in range(len(best)):
             best[j] = 0
-        for x in range(a_offsets[row], a_offsets[row + 1]):
-            diagonal = 0
-            for j in range(width):
-                i, k, both = a_edges[x], b_edges[start + j], diagonal
-                while i < a_edges[x + 1] and k < b_edges[start + j + 1]:
-                    both += a_items[i] == b_items[k]
-                    i, k = i + (a_items[i] <= b_items[k]), k + (b_items[k] <= a_items[i])
-                diagonal = best[j + 1]
-                best[j + 1] = max(both, diagonal, best[j])
-        out[pair] = best[width]

@@ -49,9 +49,12 @@ class Consensus(Result):
             tables["assigned"] = lambda: assigned
         if show is not None:
             _place_of(pathways.found, show, "show")
-        figure = self._routes_figure if show is None else lambda: self.plot_alignment(show)
+        figures: dict[str, Any] = {"pathways": self._routes_figure}
+        if len(pathways.sizes):
+            aligned = {"alignment": lambda: self.plot_alignment(show or 1)}
+            figures = aligned | figures if show else figures | aligned
         text = (lambda: routes_text(self._routes(), self._letters)) if len(pathways.sizes) else None
-        super().__init__(tables, figure, summary, stats, text)
+        super().__init__(tables, figures, summary, stats, text)
 
     @checked
     def at_strength(

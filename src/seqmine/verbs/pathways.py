@@ -120,14 +120,15 @@ def evaluate(
 
     Args:
         data: Generated sequences, whose attribute called planted has the patterns that each one holds.
-        found: The result of consensus or patterns, or its table saved as .csv, .tsv, .parquet, .arrow, .json or .jsonl.
+        found: The result of consensus or patterns, or a file of its table.
         threads: How many threads to use. By default, one for each core.
     """
     from seqmine.mining.recovery import evaluation
     from seqmine.verbs.truths import found_patterns, planted_patterns
 
-    sequences = opened(data)[0]
-    overall, planted, patterns = evaluation(*planted_patterns(sequences), found_patterns(found))
+    truth, counts, kept = planted_patterns(opened(data)[0])
+    assert truth.alphabet is not None
+    overall, planted, patterns = evaluation(truth, counts, kept, found_patterns(found, truth.alphabet))
     facts = overall.row(0, named=True)
     account = (
         f"{counted(facts['patterns'], 'pattern')} for {len(planted):,} planted: recoverability "
