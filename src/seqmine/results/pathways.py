@@ -14,6 +14,7 @@ from seqmine.results.figures import COLOURS, finished, label
 _MOST_PATHWAYS, _MOST_LINES, _MOST_ITEMS, _LONGEST_NAME, _TEXT_WIDTH = 12, 4, 5, 28, 100
 # In pixels, at the width that the figure is made for.
 _WIDTH, _MARGIN, _BOX, _LETTER, _LINE_GAP, _ROW_GAP = 1000, 135, 24, 6.7, 20, 18
+_LETTERS_ACROSS = 130
 _SHADES = [[0, "#f7fbff"], [0.5, "#c6dbef"], [0.75, "#4f9bcb"], [1, "#08458a"]]
 _DARK, _FAINT, _RULE = 0.75, "#66707a", "#e3e6ea"
 _PLAIN = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
@@ -203,13 +204,19 @@ def agreement_figure(
         "colorscale": [[place / 2, colour] for place, colour in enumerate(kinds.values())],
     }
     cells |= {"zmin": 0, "zmax": 2, "showscale": False, "xgap": 2, "ygap": 2, "hoverinfo": "text", "hoverongaps": False}
+    roomy = len(pattern) * max(len(text) for row in cells["text"] for text in row) <= _LETTERS_ACROSS
+    cells |= {"texttemplate": "%{text}", "textfont": {"size": 11}} if roomy else {}
     key = [
         {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "name": name}
         | {"marker": {"color": colour, "symbol": "square", "size": 12}}
         for name, colour in reversed(kinds.items())
     ]
     steps = [at for at, items in enumerate(pattern) if items]
-    across = {"tickvals": steps, "ticktext": [label(" + ".join(pattern[at]), 36) for at in steps], "tickangle": -40}
+    across = {
+        "tickvals": steps,
+        "ticktext": [label(" + ".join(pattern[at]), 36) for at in steps],
+        "tickangle": 0 if roomy else -40,
+    }
     down = {"tickvals": list(range(len(members))), "ticktext": [label(name, 40) for name, _ in members]}
     layout = {"xaxis": _PLAIN | across | {"ticks": "outside"}, "yaxis": _PLAIN | down | {"autorange": "reversed"}}
     return finished([cells, *key], layout, title, subtitle, 18 * len(members) + 90)
