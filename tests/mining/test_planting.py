@@ -76,6 +76,12 @@ def test_the_criteria_by_hand():
     assert result.plot().layout.title.text
 
 
+def test_the_truth_can_be_typed_and_consensus_is_the_default_miner():
+    result = sm.evaluate("sample:baskets", planted="camera->bag +  card -> lens -> case;tent -> boots; ")
+    assert result.planted["items", "shared"].rows() == [(5, 4), (2, 2)]
+    assert result.table["patterns", "recoverability"].row(0) == (3, pytest.approx(0.9))
+
+
 def test_finding_nothing_recovers_nothing():
     data = sm.Baskets().generate(100)
     assert sm.evaluate(data, found=sm.consensus(data, strength=1, min_count=101)).table.row(0) == (0, 0, 0, 0, 0)
@@ -105,7 +111,6 @@ def test_evaluation_says_what_it_lacks(tmp_path):
     with pytest.raises(sm.InputError, match="which patterns were planted"):
         sm.evaluate(["ab"], found=sm.consensus(["ab"]))
     for found, message in {
-        None: "takes the result",
         sm.info(data): "takes the result",
         tmp_path / "other.csv": "no column of patterns",
         tmp_path / "absent.csv": "cannot be read",

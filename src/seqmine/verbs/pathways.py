@@ -93,11 +93,8 @@ def consensus(
     outliers = len(sequences) - int(pathways.sizes.sum())
     stats = {"distinct": count, "clustered": taken, "exact": taken == count, "outliers": outliers} | finder.work
     summary = _summary(len(found.clusters), len(sequences), k, stats)
-    summary += (
-        f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
-        if neighbors and k < neighbors
-        else ""
-    )
+    if neighbors is not None and k < neighbors:
+        summary += f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
     summary += f" The new sequences are in the table {quote('assigned')}." * (others is not None)
     result = Consensus(pathways, summary, stats, others, show)
     result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
@@ -106,7 +103,11 @@ def consensus(
 
 @verb
 def evaluate(
-    data: Data, *, found: Result | str | os.PathLike[str] | None = None, threads: Count | None = None
+    data: Data,
+    *,
+    found: Result | str | os.PathLike[str] | None = None,
+    planted: str | None = None,
+    threads: Count | None = None,
 ) -> Result:
     """How well were the planted patterns recovered?
 
@@ -120,31 +121,37 @@ def evaluate(
 
     Args:
         data: Generated sequences, whose attribute called planted has the patterns that each one holds.
-        found: The result of consensus or patterns, or a file of its table.
+        found: The result of consensus or patterns, or a file of its table. By default consensus is run on the data.
+        planted: The true patterns, such as "a + b -> c; x -> y", for data that has no such attribute. Each counts the
+            same, and is expected whole.
         threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine evaluate sample:baskets --planted "camera -> bag + card -> lens; tent -> gas + stove -> gas -> boots"
     """
     from seqmine.mining.recovery import evaluation
     from seqmine.verbs.truths import found_patterns, planted_patterns
 
-    truth, counts, kept = planted_patterns(opened(data)[0])
+    truth, counts, kept = planted_patterns(sequences := opened(data)[0], planted)
     assert truth.alphabet is not None
-    overall, planted, patterns = evaluation(truth, counts, kept, found_patterns(found, truth.alphabet))
+    patterns = found_patterns(consensus(sequences) if found is None else found, truth.alphabet)
+    overall, recovered, verdicts = evaluation(truth, counts, kept, patterns)
     facts = overall.row(0, named=True)
     account = (
-        f"{counted(facts['patterns'], 'pattern')} for {len(planted):,} planted: recoverability "
+        f"{counted(facts['patterns'], 'pattern')} for {len(truth):,} planted: recoverability "
         f"{facts['recoverability']:.1%}, {facts['extraneous']:.1%} extraneous items, {facts['spurious']:,} spurious "
         f"and {facts['redundant']:,} redundant"
     )
 
     def figure() -> object:
-        shown = planted.head(40)
+        shown = recovered.head(40)
         names = [
             f"{share:.1%}: {' -> '.join(map(' + '.join, steps))}" for steps, share in shown["pattern", "share"].rows()
         ]
         title = "Recovery of each planted pattern"
         return bars_figure(names, 100 * shown["recovered"].to_numpy(), "% of expected items", title, account)
 
-    tables = {"evaluation": lambda: overall, "planted": lambda: planted, "found": lambda: patterns}
+    tables = {"evaluation": lambda: overall, "planted": lambda: recovered, "found": lambda: verdicts}
     return Result(tables, figure, f"{account}.", facts)
 
 

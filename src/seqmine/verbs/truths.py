@@ -1,6 +1,7 @@
 """The two sides of an evaluation, from results, attributes and files: the patterns planted and those found."""
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,17 @@ from seqmine.mining.planting import BETWEEN_PATTERNS, KEPT, PLANTED
 from seqmine.results.result import Result
 
 
-def planted_patterns(data: Sequences) -> tuple[Sequences, Integers, float]:
+def planted_patterns(data: Sequences, typed: str | None) -> tuple[Sequences, Integers, float]:
     """The patterns, commonest first, how often each was planted, and the share of their items that was to survive."""
     facts, name = pl.DataFrame() if data.attributes is None else data.attributes, data.source.name
+    if typed is not None:
+        tidy = re.sub(r"\s*(->|;|\s\+\s)\s*", lambda mark: f" {mark[1].strip()} ", typed).strip(" ;")
+        facts = pl.DataFrame({PLANTED: tidy.split(" ; ")})
     texts = facts.get_column(PLANTED, default=pl.Series(PLANTED, [None])).cast(pl.String).replace("", None).drop_nulls()
     if texts.is_empty():
         raise InputError(
-            f"{name} does not say which patterns were planted in it. Generate baskets with some patterns, and save "
-            f'them as .csv or .parquet, which keep the attribute "{PLANTED}".'
+            f"{name} does not say which patterns were planted in it. Give {option('planted')}, or save generated "
+            f'baskets as .csv or .parquet, which keep the attribute "{PLANTED}".'
         )
     counted = (
         texts.str.split(BETWEEN_PATTERNS).explode().value_counts().sort("count", PLANTED, descending=[True, False])
