@@ -14,6 +14,7 @@ from seqmine.measures.lcs import LCS
 from seqmine.measures.manhattan import Manhattan
 from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
+from seqmine.mining.planting import Baskets
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
 from seqmine.verbs.contrasting import contrast
@@ -22,6 +23,7 @@ from seqmine.verbs.describing import info
 from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
 from seqmine.verbs.rules import rules
@@ -32,6 +34,7 @@ __all__ = [
     "DTW",
     "LCS",
     "Affine",
+    "Baskets",
     "Edit",
     "Euclidean",
     "Hamming",
@@ -47,12 +50,14 @@ __all__ = [
     "__version__",
     "align",
     "collapse",
+    "consensus",
     "contrast",
     "convert",
     "cut",
     "distance",
     "distances",
     "episodes",
+    "evaluate",
     "find",
     "info",
     "interpolate",

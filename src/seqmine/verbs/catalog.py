@@ -10,6 +10,7 @@ from seqmine.verbs.describing import info
 from seqmine.verbs.episodes import episodes
 from seqmine.verbs.index import Index
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
@@ -18,5 +19,6 @@ FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
+    "Find pathways": (consensus, evaluate),
     "Mine patterns": (patterns, matches, rules, episodes, contrast),
 }
