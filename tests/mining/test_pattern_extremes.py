@@ -41,7 +41,7 @@ def test_a_sequence_of_100_000_events():
 
 @pytest.mark.parametrize("algorithm", ["auto", "spade", "gsp"])
 def test_an_explosion_is_refused_with_advice(algorithm):
-    with pytest.raises(sm.LimitError, match=r"over 5,000,000 patterns\. Raise min_count=.*top=100.*max_patterns="):
+    with pytest.raises(sm.LimitError, match=r"over 2,000,000 patterns\. Raise min_count=.*top=100.*max_patterns="):
         sm.patterns([LONG, LONG], min_count=2, algorithm=algorithm)
 
 

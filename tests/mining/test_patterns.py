@@ -29,7 +29,7 @@ def test_every_mix_of_options_equals_brute_force(seed, monkeypatch):
         monkeypatch.setattr(distances, "_WORTH_A_TABLE", np.inf)
     if seed % 3 == 0:
         monkeypatch.setattr(scheduling, "_FOUND_AT_ONCE", 3)
-        monkeypatch.setattr(searching, "_WARNING_SHARE", 10**6)
+        monkeypatch.setattr(searching, "_WARNING_SHARE", 10**7)
         monkeypatch.setattr(scheduling, "_WORK_A_BLOCK", 1)
     for _ in range(40):
         data, counts, limits, options = random_request(random)
@@ -72,7 +72,7 @@ def test_growth_equals_spade_on_long_sequences_over_many_items(itemsets, limits)
 def test_a_threshold_that_rises_between_the_parts_of_a_subtree_loses_nothing(top, monkeypatch):
     monkeypatch.setattr(scheduling, "_WORK_A_BLOCK", 1)
     data = sm.read(np.random.default_rng(2).zipf(1.4, (600, 10)) % 30, kind="symbols")
-    assert sm.patterns(data, top=top, threads=1).table.equals(sm.patterns(data, min_count=5).table.head(top))
+    assert sm.patterns(data, top=top, threads=12).table.equals(sm.patterns(data, min_count=5).table.head(top))
 
 
 def test_threads_change_nothing():

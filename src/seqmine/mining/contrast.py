@@ -23,7 +23,7 @@ from seqmine.mining.patterns.limits import Clock, Limits
 from seqmine.mining.patterns.matching import Matcher
 from seqmine.mining.patterns.tree import Patterns
 
-_CELLS_AT_ONCE = 1 << 23
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 1 << 23, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,36 +110,46 @@ class Contrasts:
 
     def folded(self, rows: Integers, level: float, most: int) -> Integers:
         """For each of some rows, strongest first, the row that stands for it, or -1 once `most` stand."""
-        count, least_z = len(self.groups), -NormalDist().inv_cdf(level / 2 / max(len(self.group), 1))
+        least_z = -NormalDist().inv_cdf(level / 2 / max(len(self.group), 1))
         members = _packed(self.groups == np.arange(self.groups.max() + 1)[:, None])
-        everyone, into = np.bitwise_or.reduce(members), np.full(len(rows), -1)
-        kept: list[tuple[int, Array]] = []
-        taxonomy = self.events.taxonomy
-        with Task("Folding near-repeats", len(rows)) as task:
-            for block in slices(0, len(rows), min(_CELLS_AT_ONCE // count + 1, 2048)):
-                task.step(block.stop - block.start)
-                patterns, found = self.patterns[rows[block]], into[block]
-                holders, offsets = Matcher(self.events, patterns).holders()
-                held = np.zeros((len(patterns), count), bool)
-                held[np.arange(len(patterns)).repeat(np.diff(offsets)), holders] = True
-                cases, groups = _packed(held), members[self.group[rows[block]]]
-                as_data = Events.of(Clock(patterns.sequences(taxonomy.alphabet)), taxonomy, Limits())
+        everyone, into = np.bitwise_or.reduce(members), np.full(len(self.group), -1)
+        leaders: list[tuple[int, Array]] = []
+        blocks = slices(0, len(rows), min(_CELLS_AT_ONCE // len(self.groups) + 1, _ROWS_AT_ONCE))
+        with Task("Folding near-repeats", len(blocks)) as task:
+            for block in blocks:
+                task.step(1)
+                # Neighbours in the list of patterns share the work of matching.
+                waiting = np.sort(rows[block][into[rows[block]] < 0])
+                cases, rank = self._cases(waiting), rows[block].argsort()[into[np.sort(rows[block])] < 0]
                 for number in range(most):
-                    if not (found < 0).any():
+                    if not (left := np.flatnonzero(into[waiting] < 0)).size:
                         break
-                    if number == len(kept):
-                        first = int(found.argmin())
-                        found[first] = rows[block][first]
-                        kept.append((found[first], cases[first].copy()))
-                    row, strata = kept[number]
-                    leader = self.patterns[np.array([row])]
-                    longer, _ = Matcher(as_data, leader).holders()
-                    found[longer[found[longer] < 0]] = row
-                    shared = np.isin(patterns.tokens >> 1, leader.tokens >> 1)
-                    near = np.flatnonzero(np.logical_or.reduceat(shared, patterns.offsets[:-1]) & (found < 0))
-                    weak = _stratified_z(cases[near], groups[near], (strata, everyone & ~strata)) < least_z
-                    found[near[weak]] = row
-        return into
+                    if number == len(leaders):
+                        first = left[rank[left].argmin()]
+                        leaders.append((waiting[first], cases[first].copy()))
+                        into[self._containing(waiting[first], rows[into[rows] < 0])] = waiting[first]
+                    leader, held = leaders[number]
+                    near = left[self._sharing(leader, waiting[left]) & (into[waiting[left]] < 0)]
+                    z = _stratified_z(cases[near], members[self.group[waiting[near]]], (held, everyone & ~held))
+                    into[waiting[near[z < least_z]]] = leader
+        return into[rows]
+
+    def _cases(self, rows: Integers) -> Array:
+        holders, offsets = Matcher(self.events, self.patterns[rows]).holders()
+        held = np.zeros((len(rows), len(self.groups)), bool)
+        held[np.arange(len(rows)).repeat(np.diff(offsets)), holders] = True
+        return _packed(held)
+
+    def _containing(self, leader: int, rows: Integers) -> Integers:
+        taxonomy = self.events.taxonomy
+        as_data = Events.of(Clock(self.patterns[rows].sequences(taxonomy.alphabet)), taxonomy, Limits())
+        return rows[Matcher(as_data, self.patterns[np.array([leader])]).holders()[0]]
+
+    def _sharing(self, leader: int, rows: Integers) -> Array:
+        """Whether each pattern has an item of the leader's."""
+        patterns = self.patterns[rows]
+        shared = np.isin(patterns.tokens >> 1, self.patterns[np.array([leader])].tokens >> 1)
+        return np.logical_or.reduceat(shared, patterns.offsets[:-1])
 
 
 def _packed(flags: Array) -> Array:

@@ -28,7 +28,7 @@ Items = str | Sequence[str]
 Portion = float | str
 """A share, as 0.05 or "5%"."""
 
-MAX_PATTERNS = 5_000_000
+MAX_PATTERNS = 2_000_000
 USUAL_TOP = 100
 LIMITS = ("min_gap", "max_gap", "max_span", "window", "contiguous")
 

@@ -37,6 +37,7 @@ from seqmine.mining.patterns.idlists import (
     new_windows,
     put,
     rows_in,
+    seek,
 )
 from seqmine.mining.patterns.limits import FOREVER, Limits
 from seqmine.mining.patterns.selection import Selection
@@ -149,7 +150,7 @@ def _list_ends(
         put(walk.ends, firsts.start + hit, low, end, limit, cell(ranges, row, OWNER))
     if not repeats:
         return hits
-    count = 0
+    count, place = 0, column.places.start
     for hit in range(firsts.start, firsts.stop):
         low, end, limit, owner = (
             cell(firsts, hit, LOW),
@@ -164,7 +165,11 @@ def _list_ends(
             count += 1
             if end == high or (not (every or stream) and min(log.last[np.uint64(end)], own_limit) >= limit):
                 break
-            end = next_in(engine.distances, column, end + 1, high)
+            if depth > 1:
+                end = next_in(engine.distances, column, end + 1, high)
+            else:
+                place = seek(column.places, place, LOW, end + 1)
+                end = cell(column.places, place, LOW) if place < column.places.stop else FOREVER
     return count
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seqmine.compute.blocks import run_blocks
+from seqmine.compute.blocks import run_blocks, thread_count
 from seqmine.compute.memory import Array, check_fits
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Integers
@@ -163,15 +163,18 @@ def _with_more_room(walk: Walk, symbols: int) -> Walk:
 
 
 def _blocks(excess: Array, count: int) -> list[_Block]:
-    """About `count` blocks. An item's subtree grows much faster than the excess of its count over the threshold."""
-    blocks, first, held = [], 0, 0.0
-    for at, weight in enumerate((excess**2 / (excess**2).sum() * count).tolist()):
-        if held + weight > 1.001 and at > first:
+    """About `count` blocks. An item's subtree grows much faster than the excess of its count over the threshold.
+
+    Each part of a subtree repeats the work on its root, so there are only as many as keep the threads busy.
+    """
+    blocks, first, held, pieces = [], 0, 0.0, min(3 * thread_count() - 2, count)
+    for at, share in enumerate((excess**2 / (excess**2).sum()).tolist()):
+        if (held + share) * count > 1.001 and at > first:
             blocks.append(_Block(first, at, held))
             first, held = at, 0.0
-        held += weight
-        if weight > 1.001:
-            blocks += [_Block(at, at + 1, weight, part, ceil(weight)) for part in range(ceil(weight))]
+        held += share
+        if (parts := ceil(share * pieces - 0.001)) > 1:
+            blocks += [_Block(at, at + 1, share / parts, part, parts) for part in range(parts)]
             first, held = at + 1, 0.0
     return [*blocks, _Block(first, len(excess), held)]
 

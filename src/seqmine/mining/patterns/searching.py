@@ -18,7 +18,7 @@ from seqmine.mining.patterns.selection import Selection, Wishes
 from seqmine.mining.patterns.spade import Spade
 from seqmine.mining.patterns.tree import Patterns, Tree
 
-_WARNING_SHARE, _WIDE = 40, 2
+_WARNING_SHARE, _WIDE = 10, 3
 
 
 @dataclass(eq=False)
