@@ -8,7 +8,7 @@ from importlib import import_module
 for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(name, None)
 
-SUITES = ("similarity", "elastic", "reading", "preparing", "commands")
+SUITES = ("similarity", "elastic", "models", "reading", "preparing", "commands")
 
 if __name__ == "__main__":
     from benchmarks.harness import JOBS, report

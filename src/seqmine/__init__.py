@@ -14,18 +14,26 @@ from seqmine.measures.lcs import LCS
 from seqmine.measures.manhattan import Manhattan
 from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
+from seqmine.models.catalog import AR, ARIMA, HMM, Mapped, Markov, Mixture, Periodic, ProfileHMM, Regressor
+from seqmine.models.model import Model
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index, load
+from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.predicting import predict
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
 __all__ = [
+    "AR",
+    "ARIMA",
     "DTW",
+    "HMM",
     "LCS",
     "Affine",
     "Edit",
@@ -35,7 +43,14 @@ __all__ = [
     "InputError",
     "LimitError",
     "Manhattan",
+    "Mapped",
+    "Markov",
     "Measure",
+    "Mixture",
+    "Model",
+    "Periodic",
+    "ProfileHMM",
+    "Regressor",
     "Result",
     "Scoring",
     "Sequences",
@@ -45,17 +60,23 @@ __all__ = [
     "collapse",
     "convert",
     "cut",
+    "decode",
     "distance",
     "distances",
     "find",
+    "fit",
+    "generate",
     "info",
     "interpolate",
     "load",
+    "multialign",
     "normalize",
     "pairs",
+    "predict",
     "read",
     "resample",
     "sample",
+    "score",
     "search",
     "select",
     "symbolize",

@@ -1,4 +1,4 @@
-"""A command from a verb: its own options, the measures' fields, the options of `read`, and those for output."""
+"""A command from a verb: its own options, its measure's or model's fields, and the options of `read` and output."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -7,12 +7,14 @@ from typing import Annotated, Any, get_origin, get_type_hints
 
 from cyclopts import App, Group, Parameter
 
-from seqmine.cli import output
+from seqmine.cli import models, output
+from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, option, quote
 from seqmine.files import exists, expanded
 from seqmine.io.reading import read
 from seqmine.io.store import is_store
 from seqmine.measures.catalog import MEASURES, named
+from seqmine.models.model import Model
 from seqmine.results.result import Result
 from seqmine.signatures import Option, options_of
 from seqmine.verbs.describing import account_of, info
@@ -24,7 +26,7 @@ from seqmine.verbs.verb import TUNING, WRITTEN
 
 _GROUPS = {
     name: Group(name, sort_key=order)
-    for order, name in enumerate(["Input", "Options", "Measure", "Output", "Reading the file", "Limits"])
+    for order, name in enumerate(["Input", "Options", "Measure", "Model", "Output", "Reading the file", "Limits"])
 }
 _TEXT = Option("text", (bool,), (), False, False)
 _VERIFY = options_of(load)["verify"]
@@ -67,6 +69,8 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
         )
         if one.name == "measure":
             offered.append((one, "Measure", f"{helps[one.name]} One of: {', '.join(MEASURES)}."))
+        elif one.name == "model":
+            offered.append((one, "Model", f"{helps[one.name]} Names: {', '.join(models.catalog_of(one).classes)}."))
         else:
             offered.append((one, group, helps[one.name].replace("anything else that read takes", "sample:NAME")))
     if any(TYPED in one.marks for one in own.values()):
@@ -76,15 +80,21 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
             offered.append(
                 (field, "Measure", f"For {', '.join(users)}. {documentation(MEASURES[users[0]]).options[name]}")
             )
-    writer = _writer(verb)
-    for function, group in ((writer, "Output"), (read, "Reading the file")):
+    offered += [(field, "Model", help) for field, help in models.flags(verb).values()]
+    reads = any(_is_input(one) for one in own.values())
+    for function, group in ((_writer(verb), "Output"), *[(read, "Reading the file")] * reads):
         helps = documentation(function).options
         offered += [
             (one, group, helps[one.name])
             for one in options_of(function).values()
             if not (one.positional or one.name in own)
         ]
-    return [*offered, (_VERIFY, "Reading the file", documentation(load).options["verify"])]
+    return offered + [(_VERIFY, "Reading the file", documentation(load).options["verify"])] * reads
+
+
+def _is_input(one: Option) -> bool:
+    """Whether an option names a file of sequences to read, or a typed one."""
+    return one.positional and one.name != "model" and one.types != (int,) and WRITTEN not in one.marks
 
 
 def _measure_fields() -> dict[str, tuple[Option, list[str]]]:
@@ -99,7 +109,8 @@ def _measure_fields() -> dict[str, tuple[Option, list[str]]]:
 
 def _writer(verb: Callable[..., Any]) -> Callable[..., Callable[[Any], None]]:
     returns = verb if isinstance(verb, type) else get_type_hints(verb)["return"]
-    return output.for_result if returns is Result else output.for_number if returns is float else output.for_saving
+    writers = {Result: output.for_result, float: output.for_number, Model: output.for_model, Sequences: output.for_data}
+    return next((writer for kind, writer in writers.items() if issubclass(returns, kind)), output.for_saving)
 
 
 def _parameter(one: Option, group: str, help: str) -> inspect.Parameter:
@@ -123,9 +134,11 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
         return {name: given.pop(name) for name in names if name in given}
 
     own, writer = options_of(verb), _writer(verb)
-    inputs = [name for name, one in own.items() if one.positional and name in given and WRITTEN not in one.marks]
+    inputs = [name for name, one in own.items() if _is_input(one) and name in given]
     written = next((given.get(name) for name, one in own.items() if WRITTEN in one.marks), None)
-    write = writer([Path(given[name]) for name in inputs], written, **taken(options_of(writer).keys() - own.keys()))
+    files = [Path(given[name]) for name in (*inputs, "model", "against", "paths") if name in given]
+    write = writer(files, written, **taken(options_of(writer).keys() - own.keys()))
+    model_fields = taken(models.flags(verb))
     reading, typed, verify = taken(options_of(read)), given.pop("text", False), given.pop("verify", True)
     if fields := taken(_measure_fields()):
         given["measure"] = _measure(given.get("measure"), fields)
@@ -142,6 +155,8 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
             _tell(given[name])
         else:
             given[name] = opened(_open(given[name], {} if "data" in own else reading, verify, tell=True))[0]
+    if model_fields:
+        given["model"] = models.built(verb, given.get("model"), model_fields, given.get("data"))
     write(verb(**given))
 
 

@@ -12,12 +12,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from seqmine.compute.blocks import slices
+from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, printable
 from seqmine.files import exists, expanded, write_whole
+from seqmine.io.model_file import is_model_file
+from seqmine.io.saving import is_for_residues
 from seqmine.io.store import is_store
+from seqmine.models.model import Model
 from seqmine.results.result import Result
+from seqmine.verbs.converting import convert
+from seqmine.verbs.modelling import account_of_fit
 
 _ROWS_IN_A_TERMINAL = 100
+_TABLES_AND_REPORTS = (".csv", ".tsv", ".xlsx", ".parquet", ".arrow", ".jsonl", ".html")
 _HINT = "Add --format table to see it all."
 
 
@@ -34,7 +41,7 @@ def for_result(
 
     Args:
         out: Write to this file instead, by its name: .csv, .tsv, .xlsx, .parquet, .arrow, .json, .jsonl, .html for a
-            report, .npy for a matrix, or .txt for an alignment.
+            report, .npy for a matrix, or .txt, .fasta or .sto for an alignment.
         plot: Also write the figure to this .html file, which needs no network to open.
         format: What to print. The default is a table in a terminal, and CSV in a pipe.
         table: Which of the result's tables to write, if not the main one.
@@ -44,8 +51,8 @@ def for_result(
     if written is not None:
         _checked(written, inputs)
     for name, formats in ((out, (*TABLE_FORMATS, "npy", "txt", "html")), (plot, ("html",))):
-        if name is not None:
-            format_of(_checked(name, inputs), formats)
+        if name is not None and not (is_for_residues(_checked(name, inputs)) and name is out):
+            format_of(Path(name), formats)
 
     def write(result: Result) -> None:
         rows = result.named_table(table) if table else None
@@ -69,6 +76,56 @@ def for_result(
             _print(result.table if rows is None else rows, format)
 
     return write
+
+
+def for_model(
+    inputs: list[Path],
+    written: None,
+    *,
+    out: str | None = None,
+    plot: str | None = None,
+    format: Literal["table", "csv", "tsv", "json"] | None = None,
+    table: Literal["parameters", "candidates", "history"] | None = None,
+) -> Callable[[Model], None]:
+    """Save a model, or print its parameters.
+
+    Args:
+        out: Save the model to this file, which other commands take as their model. A name such as .csv gets the table.
+        plot: Also write the figure to this .html file, which needs no network to open.
+        format: What to print. The default is a table in a terminal, and CSV in a pipe.
+        table: Which table to write: the parameters, the forms that were tried, or the bits at each step.
+    """
+    saved = out if out and Path(out).suffix.lower() not in _TABLES_AND_REPORTS else None
+    if saved:
+        _check_replaceable(saved, inputs, is_model_file)
+    show = for_result(inputs, saved, out=None if saved else out, plot=plot, format=format, table=table)
+
+    def write(model: Model) -> None:
+        show(account_of_fit(model))
+        if saved:
+            model.save(saved)
+            tell(f"Wrote {saved}")
+
+    return write
+
+
+def for_data(
+    inputs: list[Path],
+    written: None,
+    *,
+    out: str | None = None,
+    plot: str | None = None,
+    format: Literal["table", "csv", "tsv", "json"] | None = None,
+) -> Callable[[Sequences], None]:
+    """Write sequences, as convert does.
+
+    Args:
+        out: Write to this file instead, in the format that its name says, such as .fasta, .spmf, .csv or .parquet.
+        plot: Also write a figure to this .html file, which needs no network to open.
+        format: What to print. The default is a table in a terminal, and CSV in a pipe.
+    """
+    show = for_result(inputs, out, plot=plot, format=format)
+    return lambda data: show(convert(data, out))
 
 
 def for_number(
@@ -99,19 +156,23 @@ def for_number(
 
 
 def for_saving(inputs: list[Path], written: None, *, out: str) -> Callable[[Any], None]:
-    """Save an index or a model.
+    """Save an index.
 
     Args:
         out: The file to write. Other commands take it in place of the data.
     """
-    if exists(path := _checked(out, inputs)) and path.stat().st_size and not is_store(path):
-        raise InputError(f"{printable(out)} exists and was not saved by seqmine. Remove it, or choose another name.")
+    _check_replaceable(out, inputs, is_store)
 
     def write(made: Any) -> None:
         made.save(out)
         tell(f"Wrote {out}: {repr(made).strip('<>')}")
 
     return write
+
+
+def _check_replaceable(name: str, inputs: list[Path], is_ours: Callable[[Path], bool]) -> None:
+    if exists(path := _checked(name, inputs)) and path.stat().st_size and not is_ours(path):
+        raise InputError(f"{printable(name)} exists and was not saved by seqmine. Remove it, or choose another name.")
 
 
 def _checked(name: str, inputs: list[Path]) -> Path:

@@ -7,9 +7,13 @@ cut never depends on the number of threads and results come back in block order,
 import os
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar, copy_context
+from itertools import pairwise
 from threading import Thread
 from typing import Any, TypeVar
 
+import numpy as np
+
+from seqmine.compute.memory import Array
 from seqmine.compute.progress import Stopped, Task
 from seqmine.errors import InputError
 
@@ -76,3 +80,15 @@ def thread_count() -> int:
 def slices(start: int, stop: int, size: int) -> list[slice]:
     """Cut a range into slices of at most `size`."""
     return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
+
+
+def row_blocks(offsets: Array, size: int) -> list[slice]:
+    """Cut the rows of a ragged array into runs of about `size` elements. A longer row makes a run by itself.
+
+    >>> row_blocks(np.array([0, 2, 4, 20, 21]), 5)
+    [slice(0, 2, None), slice(2, 3, None), slice(3, 4, None)]
+    """
+    long = np.flatnonzero(np.diff(offsets) > size)
+    even = offsets.searchsorted(np.arange(size, offsets[-1], size))
+    cuts = np.unique(np.concatenate([[0, len(offsets) - 1], long, long + 1, even])).tolist()
+    return [slice(*pair) for pair in pairwise(cuts)]

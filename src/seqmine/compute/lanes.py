@@ -286,3 +286,20 @@ def look_up(table: Any, places: Any) -> Any:
         return parts[0]
 
     return Lanes(table.dtype, places.count), emit
+
+
+@operation
+def look_up_row(table: Any, at: Any, places: Any) -> Any:
+    """As `gather`, for 16 int32 places below 32, counted from `at`. AVX-512 does that in one step for float32."""
+
+    def emit(code: Code, values: Any, at: Any, offsets: Any) -> Any:
+        if REGISTER_BYTES < TABLE_BYTES or table.dtype != types.float32:
+            return _gather(code, table, values, code.builder.add(offsets, code.spread(at, types.int64, places)))
+        low, high = (
+            code.builder.load(code.address(table, values, code.builder.add(at, at.type(half)), result), align=1)
+            for half in (0, 16)
+        )
+        return code.call("x86.avx512.vpermi2var.ps.512", low.type, low, offsets, high)
+
+    result = Lanes(table.dtype, places.count)
+    return result, emit

@@ -12,10 +12,10 @@ Array = NDArray[Any]
 CACHE_LINE = 64
 
 
-def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
+def aligned(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64, *, cleared: bool = True) -> Array:
     """Zeros that start on a cache line, since vectors that straddle two lines load at half the speed."""
     size = (shape if isinstance(shape, int) else prod(shape)) * np.dtype(dtype).itemsize
-    buffer = np.zeros(size + CACHE_LINE, np.uint8)
+    buffer = (np.zeros if cleared else np.empty)(size + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, buffer, -buffer.__array_interface__["data"][0] % CACHE_LINE)
 
 

@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 
 from seqmine.data.events import Ties
 from seqmine.data.sequences import Kind, Sequences, Source
-from seqmine.errors import InputError, printable, suggestion
+from seqmine.errors import InputError, option, printable, suggestion
 from seqmine.files import expanded
 from seqmine.io.formats import FORMATS, Format, module_of, opened_as
+from seqmine.io.model_file import is_model_file
 from seqmine.io.objects import read_object
 from seqmine.io.options import Decimal, Layout, ReadOptions
 from seqmine.io.samples import sample
@@ -124,6 +125,8 @@ def _read_file(path: Path, options: ReadOptions) -> Sequences:
     name = Path(path.name.lower().removesuffix(".gz"))
     known = options.input_format or _SUFFIXES.get(name.suffix)
     try:
+        if is_model_file(path):
+            raise InputError(f"{printable(str(path))} is a saved model, not data. Give it as {option('model')}.")
         known = known or _signed(path)
         if known and FORMATS[known].binary:
             return module_of(known).read_file(path, options)

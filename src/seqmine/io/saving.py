@@ -33,6 +33,13 @@ Written = Literal[
 ]
 
 
+def is_for_residues(path: str | os.PathLike[str]) -> bool:
+    """Whether a file's name asks for FASTA or Stockholm."""
+    return Path(expanded(path).name.lower().removesuffix(".gz")).suffix in (
+        FORMATS["fasta"].suffixes + FORMATS["stockholm"].suffixes
+    )
+
+
 def save_sequences(
     data: Sequences, path: str | os.PathLike[str], form: str | None, layout: Layout | None, notes: list[str]
 ) -> None:

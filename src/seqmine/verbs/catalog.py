@@ -6,12 +6,16 @@ from typing import Any
 from seqmine.verbs.aligning import align
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index
+from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.predicting import predict
 from seqmine.verbs.searching import find, search
 
 FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
+    "Model": (fit, score, decode, predict, generate, multialign),
 }

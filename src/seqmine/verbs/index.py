@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from seqmine.data.sequences import Sequences, Source
 from seqmine.errors import InputError, counted, option, printable
 from seqmine.files import expanded
 from seqmine.io import store
 from seqmine.io.reading import Data, read, unreadable
+from seqmine.models.saving import load_model
 from seqmine.signatures import Between, Count
 from seqmine.transforms.bases import LARGEST_SIZE, Transform
 from seqmine.transforms.normalizing import Normalize
@@ -122,19 +123,25 @@ class Index:
 
 
 @verb
-def load(path: str | os.PathLike[str], *, verify: bool = True) -> Index:
-    """Open a saved index. It is memory-mapped, so it may be larger than memory.
+def load(path: str | os.PathLike[str], *, verify: bool = True, name: str | None = None) -> Any:
+    """Open a saved index or model, or a HMMER3 text profile. An index is memory-mapped, so it may exceed memory.
 
     Args:
-        path: A file written by `Index.save`.
+        path: A file written by the `save` of an index or a model, or by HMMER.
+        name: Which profile to take from a HMMER file that holds several.
         verify: Check a saved index's copy of the data for damage, which reads all of it. The rest is always checked.
     """
+    if store.is_store(file := expanded(path)):
+        return _load_index(file, verify)
+    return load_model(file, name)
+
+
+def _load_index(file: Path, verify: bool) -> Index:
     from seqmine.io.packing import unpack
     from seqmine.retrieval.indexing import TransformIndex
     from seqmine.retrieval.tree import Tree
     from seqmine.transforms.projecting import Projection
 
-    file = expanded(path)
     try:
         facts, arrays = store.load(file, unchecked=() if verify else ("values",))
     except OSError as error:

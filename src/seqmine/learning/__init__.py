@@ -1,0 +1,1 @@
+"""Clustering, prediction and multiple alignment, each written once against the measure and model interfaces."""

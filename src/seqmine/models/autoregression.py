@@ -1,0 +1,279 @@
+"""Autoregression, by least squares on the values whose lags are all there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import product
+from math import e, inf, log2, pi
+from operator import add
+from typing import Annotated, Any
+
+import numpy as np
+
+from seqmine.compute.blocks import run_blocks
+from seqmine.data.ragged import Floats
+from seqmine.data.sequences import Sequences, frozen
+from seqmine.errors import InputError, counted, option, quote
+from seqmine.models.lagged import Lagged, Opening, parts_of, trailing_gaps, windows
+from seqmine.models.model import Capability, Model, check_width
+from seqmine.models.probabilities import Learned, numbers
+from seqmine.models.seasons import seasons_of
+from seqmine.models.stepping import Forecast, Normal
+from seqmine.models.training import Plan, train
+from seqmine.results.matrices import Matrix
+from seqmine.signatures import Between, Count, check_fields
+
+_ORDERS = (*range(13), 16, 20, 24, 32)
+_CHOSEN_ON = 1 << 17
+_FADED = 5000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AR(Lagged):
+    """Each value is a weighted sum of earlier ones, plus normal noise. Each channel goes by its own past.
+
+    >>> sm.predict([0, 8], AR(coefficients=[0.5]), steps=3, backtest=0).table["forecast"].to_list()
+    [4.0, 2.0, 1.0]
+
+    Args:
+        order: How many of the latest values. By default, the number up to 32 that gives the shortest message.
+        season: The length of a cycle in points, or two such as "24,168", to look back whole cycles too; or 1 for
+            none. With no order given, cycles are looked for.
+        frame: Fit each stretch of this many points by itself, joining neighbours that one model describes better.
+        coefficients: The weights of the values 1, 2, ... points before, in a row for each channel.
+        intercept: The constant that is added. The default is 0.
+        variance: That of the noise. The default is 1.
+    """
+
+    order: Annotated[int, Between(0, 2000)] | None = None
+    season: Any = None
+    frame: Count | None = None
+    coefficients: Any = None
+    intercept: Any = None
+    variance: Any = None
+    lags: Learned = None
+    opening: Learned = None
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        fields = vars(self)
+        if self.season is not None:
+            fields["season"] = _periods(self.season)
+        if self.coefficients is None:
+            if self.intercept is not None or self.variance is not None:
+                raise InputError(f"{option('intercept')} and {option('variance')} go with {option('coefficients')}.")
+            return
+        given = self.coefficients
+        rows = np.atleast_2d(numbers(given, "coefficients") if self.lags is None or len(self.lags) else given)
+        if self.lags is None:
+            fields["order"] = rows.shape[-1] if self.order is None else self.order
+            fields["lags"] = _lags(fields["order"], self.season or ())
+        fields["coefficients"], fields["lags"] = frozen(rows), tuple(map(int, self.lags))
+        if rows.ndim > 2 or rows.shape[1] != len(self.lags) or min(self.lags, default=1) < 1:
+            raise InputError(
+                f"{option('coefficients')} must have {counted(len(self.lags), 'number')} for each channel."
+            )
+        for name, default in (("intercept", 0), ("variance", 1)):
+            values = numbers(default if fields[name] is None else fields[name], name).ravel()
+            if len(values) not in (1, len(rows)) or (name == "variance" and values.min() < 1e-250):
+                raise InputError(f"{option(name)} takes a number{' above 0' * default}, or one for each channel.")
+            fields[name] = np.broadcast_to(values, len(rows))
+        if self.opening is not None:
+            fields["opening"] = numbers(self.opening, "opening")
+
+    @cached_property
+    def ready(self) -> bool:
+        return self.coefficients is not None
+
+    @cached_property
+    def sd(self) -> Floats:
+        return np.sqrt(self.variance)
+
+    @cached_property
+    def free_parameters(self) -> int:
+        return int(self.coefficients.size + 2 * len(self.variance))
+
+    def can(self, capability: Capability) -> bool:
+        return super().can(capability) if self.frame is None else capability not in ("weigh", "sum", "tally", "follow")
+
+    def describe(self) -> str:
+        seasons = " and ".join(map(str, self.season or ()))
+        return f"AR{'' if self.order is None else f'({self.order})'}" + f" with a season of {seasons}" * bool(seasons)
+
+    def expect(self, channel: int, lagged: Floats) -> Floats:
+        return np.einsum("l,ln->n", self.coefficients[channel], lagged) + self.intercept[channel]
+
+    def extend(self, channel: int, values: Floats, start: int) -> None:
+        values[:, start:] += self.intercept[channel]
+        self._recur(channel, values, start)
+
+    def forecast(self, series: Sequences, steps: int, level: float, random: np.random.Generator) -> Forecast:
+        check_width(self, len(self.sd), series)
+        centre, spread = np.empty((2, steps, series.width))
+        for channel in range(series.width):
+            reach = steps + trailing_gaps(series.values[:, channel])
+            centre[:, channel] = self.continued(series, channel, np.zeros((1, reach)))[0, -steps:]
+            spread[:, channel] = np.hypot.accumulate(self._echo(channel, reach))[-steps:] * self.sd[channel]
+        return Forecast.around(Normal(centre, spread), level)
+
+    def trained(self, data: Sequences, plan: Plan) -> Model:
+        if self.frame is None:
+            return train(self, data, plan)
+        from seqmine.models.piecewise import fitted_by_frames
+
+        return fitted_by_frames(replace(self, frame=None, season=self.season or 1), self.frame, data, plan)
+
+    def candidates(self, data: Sequences) -> Iterable[Model]:
+        """One form, since all orders and seasons can be compared on a single table of sums."""
+        if self.lags is not None or self.order is not None:
+            return [replace(self, lags=_lags(self.order or 0, self.season or ()) if self.lags is None else self.lags)]
+        found = seasons_of(data) if self.season is None else self.season
+        choices = dict.fromkeys([(), *((season,) for season in found), found]) if self.season is None else [found]
+        reach = int(data.lengths.max()) // 2
+        forms = [
+            replace(self, order=order, season=seasons or 1, lags=lags)
+            for seasons, order, cycles in product(choices, _ORDERS, (1, 2))
+            if max(lags := _lags(order, seasons, cycles), default=0) <= reach and (seasons or cycles == 1)
+        ]
+        return [_best_form(forms, data) if forms else replace(self, order=0, lags=_lags(0, found))]
+
+    def initial(self, data: Sequences, random: np.random.Generator) -> AR:
+        opening = Opening.of(data)
+        zeros = np.zeros((data.width, len(self.lags)))
+        model = replace(self, coefficients=zeros, intercept=opening.mean, variance=opening.sd**2, opening=opening)
+        if (rows := int(_whole_rows(data, self.lags).min())) < (needed := len(self.lags) + 2):
+            raise InputError(
+                f"{self.describe()} needs {needed} values that each have all of their lags, up to {model.memory:,} "
+                f"points back, and {data.source.name} has {rows}. Lower {option('order')} or {option('season')}."
+            )
+        return model
+
+    def tally(self, data: Sequences, weights: Floats) -> Floats:
+        """For each channel, the sums of products of 1, the lags and the value, which are first made z-scores."""
+        check_width(self, len(self.sd), data)
+        return _products(data, self.lags, self._opening, weights, parts_of(data, self.lags))
+
+    def refitted(self, statistics: Floats) -> AR:
+        rows, intercept, variance = (np.array(values) for values in (self.coefficients, self.intercept, self.variance))
+        for channel, (sums, mean, sd, _, _, floor) in enumerate(zip(statistics, *self._opening, strict=True)):
+            if sums[0, 0] > 1e-100:
+                solution, left = _solved(sums)
+                rows[channel], variance[channel] = solution[1:], max(left * sd**2, floor)
+                intercept[channel] = mean * (1 - solution[1:].sum()) + sd * solution[0]
+        return replace(self, coefficients=rows, intercept=intercept, variance=variance, opening=self._opening)
+
+    def message_bits(self, statistics: Floats) -> float:
+        """The length of the two-part message, as z-scores, for the values behind some statistics."""
+        return _message_bits(statistics, self._opening)
+
+    def matrices(self) -> Iterator[Matrix]:
+        channels = (self.report and self.report.channels) or list(map(str, range(len(self.sd))))
+        if self.lags:
+            yield Matrix("coefficients", channels, list(map(str, self.lags)), self.coefficients, probabilities=False)
+        noise = np.column_stack([self.intercept, self.variance])
+        yield Matrix("noise", channels, ["intercept", "variance"], noise, probabilities=False)
+
+    @cached_property
+    def _opening(self) -> Opening:
+        """Given coefficients start as their stationary process does, or else as a random walk from 0."""
+        if self.opening is not None:
+            return Opening(*self.opening)
+        rows = []
+        for channel, sd in enumerate(self.sd):
+            if np.abs((echo := self._echo(channel, _FADED + self.memory))[_FADED - 1 :]).max() < 1e-6:
+                mean, slope = self.intercept[channel] * echo.sum(), echo[1:] @ echo[:-1] / (echo @ echo)
+                spread = sd * np.linalg.norm(echo)
+                rows.append([mean, spread, slope, spread * np.sqrt(1 - slope**2), 1e-12 * sd**2])
+            else:
+                rows.append([0, sd, 1, sd, 1e-12 * sd**2])
+        return Opening(*np.array(rows).T)
+
+    def _echo(self, channel: int, steps: int) -> Floats:
+        """What a unit shock adds to each value from then on."""
+        values = np.zeros((1, self.memory + steps))
+        values[0, self.memory] = 1
+        self._recur(channel, values, self.memory)
+        return values[0, self.memory :]
+
+    def _recur(self, channel: int, values: Floats, start: int) -> None:
+        from seqmine.models.kernels.sampling import continue_series
+
+        continue_series(values, start, np.array(self.lags, np.int64), np.array(self.coefficients[channel], np.float64))
+
+
+def _periods(given: Any) -> tuple[int, ...]:
+    periods = np.ones(1) if isinstance(given, tuple | list) and not given else numbers(given, "season").ravel()
+    if len(periods) > 2 or (periods % 1).any() or not 1 <= periods.min() <= periods.max() <= 1e6:
+        raise InputError(f'{option("season")} takes one or two whole numbers such as "24,168", not {quote(given)}.')
+    return tuple(sorted({int(period) for period in periods} - {1}))
+
+
+def _lags(order: int, seasons: Sequence[int], cycles: int = 1) -> tuple[int, ...]:
+    """Those of a product of short and seasonal autoregressions, each with a coefficient of its own."""
+    bases = {0, sum(seasons), *(season * cycle for season in seasons for cycle in range(1, cycles + 1))}
+    return tuple(sorted({base + lag for base in bases for lag in range(order + 1)} - {0}))
+
+
+def _best_form(forms: list[AR], data: Sequences) -> AR:
+    """Forms are compared on the same values, so the widest are dropped until gaps and ends leave enough of those."""
+    opening, observed = Opening.of(data), (~np.isnan(data.values)).sum(axis=0)
+    forms = sorted(forms, key=lambda form: len(form.lags))
+    while True:
+        lags = sorted({lag for form in forms for lag in form.lags})
+        rows = _whole_rows(data, lags)
+        if len(forms) == 1 or ((rows >= observed / 3) & (rows >= 3 * len(forms[-1].lags))).all():
+            break
+        forms = forms[: len(forms) * 4 // 5]
+    parts = parts_of(data, lags)[:: len(data.values) // _CHOSEN_ON + 1]
+    sums = _products(data, lags, opening, np.ones(len(data.values)), parts)
+
+    def length(form: AR) -> float:
+        kept = [0, *(np.searchsorted(lags, form.lags) + 1), -1]
+        return _message_bits(sums[:, kept][:, :, kept], opening)
+
+    return min(forms, key=length)
+
+
+def _whole_rows(data: Sequences, lags: Sequence[int]) -> Any:
+    """For each channel, how many values have all their lags."""
+    if not data.missing:
+        return np.full(data.width, (data.lengths - max(lags, default=0)).clip(0).sum())
+
+    def count(part: slice) -> Any:
+        return np.array([(~np.isnan(windows(data, c, [*lags, 0], part).sum(axis=0))).sum() for c in range(data.width)])
+
+    return sum(run_blocks(count, parts_of(data, lags), "Fitting"))
+
+
+def _products(data: Sequences, lags: Sequence[int], opening: Opening, weights: Floats, parts: list[slice]) -> Floats:
+    def multiply(part: slice) -> Floats:
+        sums = []
+        for channel in range(data.width):
+            rows = windows(data, channel, [0, *lags, 0], part)
+            rows -= opening.mean[channel]
+            rows[0] = opening.sd[channel]
+            broken = np.isnan(rows.sum(axis=0))
+            rows *= np.sqrt(weights[part]) / opening.sd[channel]
+            rows[:, broken] = 0
+            sums.append(rows @ rows.T)
+        return np.array(sums)
+
+    return reduce(add, run_blocks(multiply, parts, "Fitting"), np.zeros((data.width, len(lags) + 2, len(lags) + 2)))
+
+
+def _solved(sums: Floats) -> tuple[Floats, float]:
+    """The least-squares coefficients, and the mean square that they leave. A trace of ridge settles any ties."""
+    products, targets = sums[:-1, :-1], sums[:-1, -1]
+    solution = np.linalg.solve(products + np.eye(len(products)) * 1e-14 * products.trace(), targets)
+    return solution, float(sums[-1, -1] - solution @ (2 * targets - products @ solution)) / sums[0, 0]
+
+
+def _message_bits(statistics: Floats, opening: Opening) -> float:
+    bits = 0.0
+    for sums, floor in zip(statistics, opening.floor / opening.sd**2, strict=True):
+        if (count := sums[0, 0]) < 2 * len(sums):
+            return inf
+        bits += (count * log2(2 * pi * e * max(_solved(sums)[1], floor)) + len(sums) * log2(count)) / 2
+    return bits

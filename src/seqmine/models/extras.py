@@ -1,0 +1,24 @@
+"""The libraries that only some models need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+from warnings import catch_warnings, simplefilter
+
+from seqmine.errors import InputError
+
+
+def imported(module: str, who: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(f"{who} needs two more packages. Run: pip install statsmodels scikit-learn") from None
+
+
+@contextmanager
+def overheard() -> Iterator[list[Any]]:
+    """Collect a library's warnings, since what matters in them belongs in the report."""
+    with catch_warnings(record=True) as heard:
+        simplefilter("always")
+        yield heard

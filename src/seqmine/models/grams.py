@@ -1,0 +1,154 @@
+"""Counts of symbols in their contexts, kept sparse so that any order and any alphabet fit.
+
+A gram is a context, latest symbol first, and then the symbol that followed. In sorted order, the grams that share the
+latest part of their context lie together, so backing off to a shorter context only widens a range.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from seqmine.compute.memory import Array
+from seqmine.data.ragged import Floats, Integers
+from seqmine.data.sequences import Sequences
+
+_DENSE = 1 << 22
+
+
+@dataclass(frozen=True, eq=False)
+class Grams:
+    """Distinct grams in sorted order, one in each column of `codes`, with their counts."""
+
+    codes: Array
+    counts: Floats
+
+    @classmethod
+    def of(cls, codes: Array, counts: Floats) -> Grams:
+        """From grams in any order, which may repeat."""
+        found, numbers = distinct(codes)
+        return cls(found, np.bincount(numbers, counts, found.shape[1]).astype(np.float64))
+
+    @classmethod
+    def none(cls, order: int) -> Grams:
+        return cls(np.empty((order + 1, 0), np.int32), np.empty(0))
+
+    def __add__(self, other: Grams) -> Grams:
+        return Grams.of(np.hstack([self.codes, other.codes]), np.append(self.counts, other.counts))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def where(self, kept: Array) -> Grams:
+        return Grams(np.ascontiguousarray(self.codes[:, kept]), self.counts[kept])
+
+    def shortened(self, depth: int) -> Grams:
+        """With contexts of only the latest `depth` symbols."""
+        return self if depth == len(self.codes) - 1 else Grams.of(self.codes[[*range(depth), -1]], self.counts)
+
+    @cached_property
+    def contexts(self) -> Grams:
+        """The contexts alone, each with the sum of its counts."""
+        return Grams.of(self.codes[:-1], self.counts)
+
+    def look_up(self, codes: Array) -> tuple[Floats, Array]:
+        """The count of each of some grams, and whether it is listed at all."""
+        if not len(self):
+            return np.zeros(codes.shape[1]), np.zeros(codes.shape[1], bool)
+        keys = _keys(codes)
+        places = self._sorted_keys.searchsorted(keys).clip(max=len(self) - 1)
+        found = self._sorted_keys[places] == keys
+        return self.counts[places] * found, found
+
+    def following(self, context: tuple[int, ...], size: int) -> Floats:
+        """The count of each symbol after the longest part of a context that is listed."""
+        low, high = 0, len(self)
+        for codes, code in zip(self.codes, context, strict=False):
+            first, last = codes[low:high].searchsorted(np.array([code, code + 1], np.int32))
+            if first == last:
+                break
+            low, high = low + first, low + last
+        return np.bincount(self.codes[-1, low:high], self.counts[low:high], size)
+
+    def drawn(self, prior: Floats, offsets: Integers, random: np.random.Generator) -> Array:
+        """Random sequences of codes, in which each context is followed by its counts plus `prior`."""
+        from seqmine.compute.blocks import slices
+        from seqmine.compute.progress import Task
+        from seqmine.models.kernels.sampling import draw_chain
+
+        out, sums = np.empty(offsets[-1], np.int32), np.append(0.0, self.counts.cumsum())
+        codes, prior_sums, offsets = self.codes.copy(), np.append(0.0, prior.cumsum()), offsets.copy()
+        with Task("Generating", len(out)) as task:
+            for part in slices(0, len(out), 1 << 18):
+                task.step(part.stop - part.start)
+                draws = random.random(part.stop - part.start)
+                row = int(offsets.searchsorted(part.start, "right")) - 1
+                draw_chain(codes, sums, prior_sums, offsets, row, part.start, draws, out)
+        return out
+
+    @cached_property
+    def _sorted_keys(self) -> Array:
+        return _keys(self.codes)
+
+
+def grams_at(data: Sequences, coder: Array, part: slice, order: int, gap: int) -> Array:
+    """The gram of each element in a part of the data. Before a gap lie gaps, and before the start, `gap + 1`."""
+    first = max(part.start - order, 0)
+    codes = np.append(np.zeros(order - (part.start - first), np.int32), coder.take(data.values[first : part.stop]))
+    size, has_gaps = part.stop - part.start, (coder == gap).any()
+    grams = np.empty((order + 1, size), np.int32)
+    grams[-1] = codes[order:]
+    near = slice(*data.offsets.searchsorted([first, part.stop]))
+    for back in range(1, order + 1):
+        row = grams[back - 1]
+        row[:] = codes[order - back : order - back + size]
+        early = data.offsets[near] + back - 1 - part.start
+        row[early[(early >= 0) & (early < size)]] = gap + 1
+        if back > 1:
+            np.copyto(row, grams[back - 2], where=grams[back - 2] >= gap if has_gaps else grams[back - 2] > gap)
+    return grams
+
+
+def distinct(codes: Array) -> tuple[Array, Integers]:
+    """The distinct columns in sorted order, and the number of each column among them."""
+    keys, span = np.zeros(codes.shape[1], np.int64), 1
+    for row in codes:
+        base = int(row.max(initial=0)) + 1
+        if span * base >= 1 << 62:
+            found, keys = np.unique(keys, return_inverse=True)
+            span = len(found)
+        keys *= base
+        keys += row
+        span *= base
+    if span <= min(_DENSE, 16 * len(keys)):
+        present = np.zeros(span, bool)
+        present[keys] = True
+        numbers = (present.cumsum() - 1).take(keys)
+    else:
+        numbers = np.unique(keys, return_inverse=True)[1]
+    examples = np.empty(int(numbers.max(initial=-1)) + 1, np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    return np.ascontiguousarray(codes[:, examples]), numbers
+
+
+def earlier_copies(numbers: Integers) -> Integers:
+    """How often each value has occurred before.
+
+    >>> earlier_copies(np.array([0, 1, 0, 0, 1])).tolist()
+    [0, 0, 1, 2, 1]
+    """
+    counts = np.bincount(numbers)
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = (numbers.astype(np.uint16) if len(counts) <= 1 << 16 else numbers).argsort(kind="stable")
+    copies = np.empty_like(numbers)
+    copies[order] = np.arange(len(numbers)) - (counts.cumsum() - counts).repeat(counts)
+    return copies
+
+
+def _keys(codes: Array) -> Array:
+    """Each column as bytes that sort as it does."""
+    rows = np.ones((codes.shape[1], len(codes) + 1), ">u4")
+    rows[:, :-1] = codes.T
+    return rows.view(f"S{rows.shape[1] * 4}")[:, 0]

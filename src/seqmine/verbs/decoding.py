@@ -1,0 +1,146 @@
+"""`decode`: the hidden states behind sequences."""
+
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from seqmine.compute.memory import Array
+from seqmine.data.ragged import Floats, part_of
+from seqmine.data.sequences import Sequences
+from seqmine.errors import InputError, counted
+from seqmine.io.reading import Data
+from seqmine.models.model import Model
+from seqmine.results.bands import Path, paths_figure
+from seqmine.results.figures import Curve, Panel
+from seqmine.results.result import Result
+from seqmine.signatures import Count
+from seqmine.verbs.drawing import axis_of, channel_panels, symbols_of
+from seqmine.verbs.models import ModelLike, Seed, Unseen, chosen, ready
+from seqmine.verbs.scoring import element_table
+from seqmine.verbs.verb import verb
+
+_SEQUENCES_SHOWN, _SHARES_SHOWN, _POINTS_SHOWN = 4, 4, 300
+
+
+@verb
+def decode(
+    data: Data,
+    model: ModelLike = None,
+    *,
+    path: Literal["viterbi", "posterior"] = "viterbi",
+    unseen: Unseen = "error",
+    seed: Seed = 0,
+    threads: Count | None = None,
+) -> Result:
+    """Which hidden state is each stretch in?
+
+    The table has a row for each run of one state. The table `positions` has the state of every element, and
+    `posteriors` the probability of every state there.
+
+    >>> decode([0.1, -0.1, 0.0, 5.1, 4.9, 5.0], sm.HMM(states=2)).table.select("state", "start", "end").rows()
+    [('0', 0, 3), ('1', 3, 6)]
+
+    Args:
+        data: The sequences: a file, or anything else that `read` takes.
+        model: A saved model, a HMMER profile, or a model to fit to this data first. The default is hmm.
+        path: The likeliest path as a whole (viterbi), or the likeliest state at each position (posterior).
+        unseen: Refuse a symbol that the model lacks (error), or take it as a gap (skip).
+        seed: The seed for fitting a model.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine decode sample:stocks --states 3 --plot states.html
+        seqmine decode sample:pulse --model ar --order 2 --frame 5000
+    """
+    sequences, form = chosen(data, model, "decode", unseen=unseen)
+    if path == "posterior":
+        form.require("weigh")
+    fitted, name = ready(form, sequences, seed)
+    names = list(dict.fromkeys(map(str, fitted.state_names)))
+    numbers = np.array([names.index(str(state)) for state in fitted.state_names], np.int32)
+
+    def posteriors() -> Floats:
+        shares = fitted.posteriors(sequences)
+        return shares if len(names) == len(numbers) else shares @ np.eye(len(names))[numbers]
+
+    states = posteriors().argmax(axis=1) if path == "posterior" else _checked(fitted, sequences)
+    if path != "posterior" and len(names) < len(numbers):
+        states = numbers[states]
+    table = _runs(sequences, states, names)
+    tables = {
+        "runs": lambda: table,
+        "positions": lambda: element_table(sequences).with_columns(state=_named(names, states)),
+    }
+    if fitted.can("weigh"):
+        titles = [f"p_{state}" for state in names]
+        tables["posteriors"] = lambda: element_table(sequences).with_columns(
+            **dict(zip(titles, posteriors().T, strict=True))
+        )
+    summary = f"{counted(len(table), 'run')} in {counted(len(sequences), 'sequence')} ({name})."
+    figure = partial(_figure, sequences, states, names, name)
+    return Result(tables, figure, summary, {"runs": len(table), "elements": len(states)}, model=fitted, path=states)
+
+
+def _checked(model: Model, data: Sequences) -> Array:
+    states, count = np.asarray(model.decode(data)), len(model.state_names)
+    if (
+        states.shape != (data.offsets[-1],)
+        or (states.size
+        and not (states.dtype.kind in "iu" and 0 <= states.min() <= states.max() < count))
+    ):
+        raise InputError(f"{model.name}.decode must give, for each element, the number of one of its state_names.")
+    return states
+
+
+def _named(names: list[str], states: Array) -> Any:
+    import polars as pl
+
+    return pl.Series(names, dtype=pl.String)[states]
+
+
+def _runs(data: Sequences, states: Array, names: list[str]) -> Any:
+    import polars as pl
+
+    fresh = np.ones(len(states) + 1, bool)
+    np.not_equal(states[1:], states[:-1], fresh[1:-1])
+    fresh[data.offsets] = True
+    edges = np.flatnonzero(fresh)
+    counts = np.diff(edges.searchsorted(data.offsets))
+    rows, starts = np.arange(len(data), dtype=np.uint32).repeat(counts), edges[:-1] - data.offsets[:-1].repeat(counts)
+    ends = starts + (lengths := np.diff(edges))
+    columns = {"id": data.id_column(np.arange(len(data)))[rows], "state": _named(names, states.take(edges[:-1]))}
+    columns |= {"start": starts, "end": ends, "length": lengths}
+    if data.times is not None:
+        columns |= {"start_time": data.time_column(rows, starts), "last_time": data.time_column(rows, ends - 1)}
+    return pl.DataFrame(columns)
+
+
+def _figure(data: Sequences, states: Array, names: list[str], name: str) -> Any:
+    """The sequences that change state come first."""
+    changes = np.flatnonzero(np.diff(states)) + 1
+    changing = np.isin(np.arange(len(data)), part_of(data.offsets, np.setdiff1d(changes, data.offsets)))
+    rows = [int(row) for row in np.argsort(~changing, kind="stable") if data.lengths[row]]
+    rows, charts = rows[: _SEQUENCES_SHOWN if data.width == 1 else 1], []
+    for row in rows:
+        own, (x, x_title) = slice(*data.offsets[row : row + 2]), axis_of(data, data.lengths[row], row=row)
+        if data.alphabet is None:
+            curve = Curve(data.id(row), x, data.values[own], colour=99, backdrop=False, lead=len(x) < _POINTS_SHOWN)
+            panels, symbols = channel_panels(data, [curve], data.id(row), x_title, "value", 0.5), []
+        else:
+            x, symbols = np.arange(len(x)), symbols_of(data, row)
+            curves = _shares(data, own)
+            panels = [Panel(curves, data.id(row), "position", "share" * bool(curves), 0.5 if curves else 0.13)]
+        charts += [(panel, Path(x, states[own], symbols)) for panel in panels]
+    shown = f" · {len(rows)} of {len(data):,} sequences" * (len(rows) < len(data))
+    return paths_figure(charts, names, "Hidden states", f"{data.source.name} · {name}{shown}")
+
+
+def _shares(data: Sequences, own: slice) -> list[Curve]:
+    """For a sequence too long to spell out, the share of its commonest symbols in each stretch."""
+    if data.alphabet is None or data.kind != "symbols" or (width := (own.stop - own.start) // _POINTS_SHOWN) < 10:
+        return []
+    codes = data.values[own][: width * _POINTS_SHOWN].reshape(-1, width)
+    common = np.sort(np.argsort(-np.bincount(codes.ravel()), kind="stable")[:_SHARES_SHOWN])
+    x = np.arange(len(codes)) * width + width // 2
+    return [Curve(data.alphabet.symbols[code], x, (codes == code).mean(axis=1), n + 4) for n, code in enumerate(common)]

@@ -1,0 +1,117 @@
+"""`predict`: the next symbols, or a forecast."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from seqmine.data.sequences import Sequences
+from seqmine.errors import InputError, counted, option
+from seqmine.io.reading import Data
+from seqmine.learning.prediction import hit_rates, next_symbols
+from seqmine.models.model import Model
+from seqmine.results.figures import bars_figure
+from seqmine.results.result import Result
+from seqmine.signatures import Between, Count
+from seqmine.verbs.forecasts import forecasts
+from seqmine.verbs.models import ModelLike, Seed, Unseen, chosen, ready, suited
+from seqmine.verbs.queries import read_query
+from seqmine.verbs.verb import verb
+
+_SYMBOLS, _LEVEL, _ORIGINS = 5, 0.95, 10
+
+
+@verb
+def predict(
+    data: Data,
+    model: ModelLike = None,
+    *,
+    after: Any = None,
+    steps: Count | None = None,
+    k: Count | None = None,
+    level: Annotated[float, Between(0.01, 0.9999)] | None = None,
+    backtest: Annotated[int, Between(0)] | None = None,
+    unseen: Unseen = "error",
+    seed: Seed = 0,
+    threads: Count | None = None,
+) -> Result:
+    """What comes next?
+
+    For symbols, the likeliest next ones with their probabilities. For numbers, a forecast with an interval, and in the
+    table `backtest` its errors on the series' own past beside those of naive forecasts. A model that lacks parameters
+    is fitted first: to all the sequences of symbols together, or to each series of numbers by itself.
+
+    >>> predict(["abcabcabcabcabc"], after="ca", k=1).table["symbol"].to_list()
+    ['b']
+
+    Args:
+        data: The sequences: a file, or anything else that `read` takes.
+        model: A saved model, or one to fit first. The default is markov for symbols, and ar for numbers.
+        after: For symbols, predict what follows this sequence, such as "a -> b", and only learn from the data.
+        steps: How far ahead. The default is 1 for symbols, and for numbers a season or else 10.
+        k: For symbols, how many of the likeliest to give. The default is 5.
+        level: For numbers, the probability that an interval holds its value. The default is 0.95.
+        backtest: For numbers, from how many points in the past to test the forecast: by default 10, or 0 for none.
+            For symbols, how many of each sequence's last to hide and guess: by default none.
+        unseen: Refuse a symbol that the model lacks (error), or take it as a gap (skip).
+        seed: The seed for fitting a model, and for intervals that come from simulation.
+        threads: How many threads to use. By default, one for each core.
+
+    Examples:
+        seqmine predict sample:stocks --steps 4 --plot forecast.html
+        seqmine predict sample:dna --order 3 --after GAT
+    """
+    sequences, form = chosen(data, model, unseen=unseen)
+    numeric = sequences.alphabet is None
+    form.require("forecast" if numeric else "step")
+    _refuse(
+        {"after": after, "k": k} if numeric else {"level": level}, f"{sequences.source.name} holds {sequences.kind}"
+    )
+    if numeric:
+        return forecasts(sequences, form, steps, level or _LEVEL, _ORIGINS if backtest is None else backtest, seed)
+    fitted, name = ready(form, sequences, seed)
+    asked = (
+        sequences
+        if after is None
+        else suited(read_query(after, sequences, "the sequence to go on from"), fitted, unseen)
+    )
+    table = _symbol_table(fitted, asked, steps or 1, k or _SYMBOLS)
+    summary, stats = f"What follows {counted(len(asked), 'sequence')} ({name}).", {"sequences": len(asked)}
+    tables = {"next": lambda: table}
+    if backtest:
+        import polars as pl
+
+        count, rates = hit_rates(form, sequences, backtest, seed)
+        tables["backtest"] = lambda: pl.DataFrame({"method": list(rates), "accuracy": rates.values(), "guesses": count})
+        ours, *naive = rates.values()
+        summary += (
+            f" It guessed {ours:.1%} of {counted(count, 'hidden symbol')}, and the better naive rule {max(naive):.1%}."
+        )
+    return Result(tables, lambda: _next_figure(asked, table, name), summary, stats, model=fitted)
+
+
+def _refuse(options: dict[str, Any], because: str) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{because}, so {option(name)} does not apply. Leave it out.")
+
+
+def _symbol_table(model: Model, data: Sequences, steps: int, k: int) -> Any:
+    import polars as pl
+
+    codes, chances = next_symbols(model, data, steps, k)
+    rows, ahead, _ = np.nonzero(chances)
+    columns = {"id": data.id_column(rows), "step": ahead + 1, "symbol": model.symbols.column()[codes[chances > 0]]}
+    return pl.DataFrame(columns | {"probability": chances[chances > 0]})
+
+
+def _next_figure(data: Sequences, table: Any, name: str) -> Any:
+    shown, quantity = table.head(30), "probability" if "probability" in table else "confidence"
+    several = [column for column in ("id", "step") if column in shown and shown[column].n_unique() > 1]
+    places = [
+        [f"step {row[c]}" if c == "step" else row[c] for c in several] + [row["symbol"]] for row in shown.to_dicts()
+    ]
+    cut = f" · the first {len(shown)} of {len(table):,} rows" * (len(shown) < len(table))
+    subtitle = f"{data.source.name} · {name}{cut}"
+    return bars_figure(
+        [" · ".join(place) for place in places], shown[quantity].to_numpy(), quantity, "What comes next", subtitle
+    )
