@@ -5,9 +5,9 @@ from math import log
 import numpy as np
 
 import seqmine as sm
+from benchmarks.alignments import reference_rows, shared_pairs
 from benchmarks.harness import Row, data_folder, job, seconds
 from seqmine.compute.blocks import thread_count
-from tests.oracles.alignments import reference_rows, shared_pairs
 
 close = np.testing.assert_allclose
 STEPS = 10
@@ -118,7 +118,9 @@ def families():
         return {row.id.decode(): row.sequence.decode() for row in aligned}
 
     references = {path.stem: reference_rows(path) for path in sorted(data_folder().glob("symbols/balifam/*.afa"))}
-    plain = [{id: "".join(filter(str.isalpha, row.upper())) for id, row in rows.items()} for rows in references.values()]
+    plain = [
+        {id: "".join(filter(str.isalpha, row.upper())) for id, row in rows.items()} for rows in references.values()
+    ]
     shares = {}
 
     def compare(*sides):

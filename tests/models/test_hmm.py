@@ -53,7 +53,9 @@ def test_small_models_equal_the_enumeration_of_all_paths(states, longest, channe
     starts, moves = np.zeros(states), np.zeros((states, states))
     for row, (sequence, bits) in enumerate(zip(data, model.costs(data), strict=True)):
         if channels:
-            table = [[normal_density(x, *own) for own in zip(model.means, model.variances, strict=True)] for x in sequence]
+            table = [
+                [normal_density(x, *own) for own in zip(model.means, model.variances, strict=True)] for x in sequence
+            ]
         else:
             table = [np.ones(states) if s == "?" else model.emissions[:, "abcd".index(s)] for s in sequence]
         paths, own = hidden_paths(model.start, model.transitions, table), slice(*data.offsets[row : row + 2])
@@ -139,7 +141,9 @@ def test_eight_states_find_planted_cpg_islands():
     island, sea = (sm.Markov(transitions=rows, alphabet="ACGT") for rows in (inside, outside))
     pieces = [sm.generate(island if n % 2 else sea, length=800 if n % 2 else 6000, seed=n)[0] for n in range(21)]
     genome, planted = ["".join(map("".join, pieces))], np.cumsum([len(piece) for piece in pieces])[:-1].reshape(-1, 2)
-    flat = replace(vague, transitions=0.7 * np.kron([[0.99, 0.01], [0.01, 0.99]], np.full((4, 4), 0.25)) + 0.3 * vague.transitions)
+    flat = replace(
+        vague, transitions=0.7 * np.kron([[0.99, 0.01], [0.01, 0.99]], np.full((4, 4), 0.25)) + 0.3 * vague.transitions
+    )
     for model in (island_model([0.999, 0.9998])[0], sm.fit(genome, flat)):
         found = sm.decode(genome, model).table.filter(state="island").select("start", "end").to_numpy()
         assert found.shape == planted.shape
@@ -167,7 +171,9 @@ def test_viterbi_training_ends_at_the_counts_of_its_own_path():
 
 
 def test_a_state_that_is_never_left_or_never_reached_keeps_valid_rows():
-    start = sm.HMM(None, [1, 0, 0], [[0, 1, 0], [0.5, 0.5, 0], [0.2, 0.3, 0.5]], [[1, 0], [0, 1], [0.4, 0.6]], "ab", smoothing=0)
+    start = sm.HMM(
+        None, [1, 0, 0], [[0, 1, 0], [0.5, 0.5, 0], [0.2, 0.3, 0.5]], [[1, 0], [0, 1], [0.4, 0.6]], "ab", smoothing=0
+    )
     model = sm.fit(["ab"], start)
     assert model.transitions.tolist() == start.transitions.tolist()
     assert model.emissions[2].tolist() == [0.4, 0.6]

@@ -20,7 +20,9 @@ def test_bits_equal_plain_counting(texts, order, smoothing, adaptive, at_once):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(markov, "_CODES_AT_ONCE", at_once)
         model = sm.fit(texts, sm.Markov(order, adaptive, smoothing, "abc"))
-        wanted = [b for text in texts for b in markov_bits([] if adaptive else texts, text, order, "abc", smoothing, adaptive)]
+        wanted = [
+            b for text in texts for b in markov_bits([] if adaptive else texts, text, order, "abc", smoothing, adaptive)
+        ]
         assert model.surprise(sm.read(texts)) == pytest.approx(wanted)
 
 

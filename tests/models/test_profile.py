@@ -85,7 +85,9 @@ def test_generated_sequences_have_the_profiles_probabilities():
     model = random_profile(2, 2, "global")
     drawn = [tuple(sequence) for sequence in sm.generate(model, 20_000)]
     for sequence in (s for n in range(4) for s in product(model.alphabet, repeat=n)):
-        assert drawn.count(sequence) / len(drawn) == pytest.approx(2 ** -model.costs(sm.read([list(sequence), ["s0"]]))[0], abs=0.01)
+        assert drawn.count(sequence) / len(drawn) == pytest.approx(
+            2 ** -model.costs(sm.read([list(sequence), ["s0"]]))[0], abs=0.01
+        )
 
 
 def test_copies_count_for_little():
@@ -107,7 +109,9 @@ def test_a_profile_trained_without_an_alignment_finds_its_family_and_where_it_li
 
 def test_a_profile_of_four_globins_ranks_all_45_first(real_data):
     model = sm.fit(real_data / "symbols/families/globins4.sto", "profilehmm")
-    globins, others = (sm.score(real_data / f"symbols/{name}", model).table for name in ("families/globins45.fa", "proteome.faa"))
+    globins, others = (
+        sm.score(real_data / f"symbols/{name}", model).table for name in ("families/globins45.fa", "proteome.faa")
+    )
     assert len(globins) == 45
     assert globins["log_odds"].min() > others["log_odds"].max()
 
@@ -115,7 +119,9 @@ def test_a_profile_of_four_globins_ranks_all_45_first(real_data):
 def test_hmmers_profile_gives_hmmers_scores_and_top_three(real_data):
     path, proteome = real_data / "symbols/families/Pkinase.hmm", sm.read(real_data / "symbols/proteome.faa")
     amino = pyhmmer.easel.Alphabet.amino()
-    targets = [pyhmmer.easel.TextSequence(name=id, sequence="".join(proteome[id])).digitize(amino) for id in proteome.ids]
+    targets = [
+        pyhmmer.easel.TextSequence(name=id, sequence="".join(proteome[id])).digitize(amino) for id in proteome.ids
+    ]
     with pyhmmer.plan7.HMMFile(path) as file:
         (hits,) = pyhmmer.hmmsearch(file.read(), targets, cpus=1)
     table = sm.score(proteome, path).table.sort("log_odds", descending=True)

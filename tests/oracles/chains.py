@@ -25,7 +25,9 @@ def markov_bits(training, text, order, alphabet, smoothing, adaptive=False):
 def normal_density(values, means, variances):
     """A value that is NaN is left out."""
     return prod(
-        exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * pi * v) for x, m, v in zip(values, means, variances, strict=True) if x == x
+        exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * pi * v)
+        for x, m, v in zip(values, means, variances, strict=True)
+        if x == x
     )
 
 

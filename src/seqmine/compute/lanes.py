@@ -204,6 +204,11 @@ def lowest_bit(word: Any) -> Any:
 
 
 @operation
+def highest_bit(word: Any) -> Any:
+    return types.int64, lambda code, value: code.builder.sub(value.type(63), code.builder.ctlz(value, ir.IntType(1)(1)))
+
+
+@operation
 def dot_halves(a: Any, b: Any) -> Any:
     """Read each int32 as two int16, and give the dot product of those pairs: twice the work of a float32 multiply."""
 

@@ -7,10 +7,11 @@ import numpy as np
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats
 from seqmine.data.sequences import Sequences
-from seqmine.models.model import Model
+from seqmine.models.catalog import AR, Mapped
+from seqmine.models.model import Capability, Model
 from seqmine.models.seasons import seasons_of
 from seqmine.models.stepping import Forecast
-from seqmine.models.training import Plan
+from seqmine.models.training import Plan, shortest
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,25 @@ class Backtest:
         _, lower, upper = (values[:, channel] for values in self.forecast)
         actual = self.actual[:, channel]
         return float(((lower <= actual) & (actual <= upper)).sum() / max((~np.isnan(actual)).sum(), 1))
+
+
+class Scaled(Model):
+    """The default: an autoregression of the values or, if that gives a shorter message, of their logarithms.
+
+    Without the second, the intervals of a series that grows by proportion would be far too narrow.
+    """
+
+    ready = False
+
+    def can(self, capability: Capability) -> bool:
+        return AR().can(capability)
+
+    def describe(self) -> str:
+        return "AR"
+
+    def trained(self, data: Sequences, plan: Plan) -> Model:
+        forms = [AR(), *[Mapped(AR(), "exp")] * bool(np.all(data.values > 0, where=~np.isnan(data.values)))]
+        return shortest([form.trained(data, plan) for form in forms])
 
 
 def forecast(model: Model, series: Sequences, steps: int, level: float, seed: int) -> tuple[Model, Forecast]:

@@ -16,7 +16,7 @@ from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Kind, Sequences
 from seqmine.errors import InputError, option, quote
 from seqmine.models import stepping
-from seqmine.models.extras import imported, overheard
+from seqmine.models.extras import imported, on_one_thread, overheard
 from seqmine.models.model import Model, check_width
 from seqmine.models.probabilities import Learned, numbers
 from seqmine.models.seasons import seasons_of
@@ -25,6 +25,7 @@ from seqmine.models.stepping import Forecast, Normal
 from seqmine.models.training import Plan, reported, shortest
 from seqmine.results.matrices import Matrix
 
+_LIBRARY = "statsmodels.tsa.arima.model"
 _LONGEST_SEASON_TRIED = 12
 
 
@@ -117,7 +118,8 @@ class ARIMA(Model):
             )
         scaling = tuple(float(value[0]) for value in spread_of(data))
         forms, tried = [replace(form, scaling=scaling) for form in self._forms(data)], []
-        with Task("Fitting", len(forms)) as task:
+        imported(_LIBRARY, "ARIMA")
+        with Task("Fitting", len(forms)) as task, on_one_thread():
             for form in forms:
                 task.step(1)
                 if len(data.values) - data.missing >= form._needed or (form is forms[-1] and not tried):
@@ -174,7 +176,7 @@ class ARIMA(Model):
 
     def _model(self, values: Floats) -> Any:
         scores = (np.asarray(values, np.float64) - self.scaling[0]) / self.scaling[1]
-        library = imported("statsmodels.tsa.arima.model", "ARIMA")
+        library = imported(_LIBRARY, "ARIMA")
         return library.ARIMA(scores, order=self.order, seasonal_order=self.seasonal or (0, 0, 0, 0))
 
     def _filtered(self, values: Floats) -> Any:

@@ -26,6 +26,7 @@ from seqmine.results.matrices import Matrix
 from seqmine.signatures import Between, Count, check_fields
 
 _ORDERS = (*range(13), 16, 20, 24, 32)
+_CYCLES, _MOST_LAGS = (1, 2, 4, 8), 100
 _CHOSEN_ON = 1 << 17
 _FADED = 5000
 
@@ -132,12 +133,13 @@ class AR(Lagged):
         found = seasons_of(data) if self.season is None else self.season
         choices = dict.fromkeys([(), *((season,) for season in found), found]) if self.season is None else [found]
         reach = int(data.lengths.max()) // 2
-        forms = [
-            replace(self, order=order, season=seasons or 1, lags=lags)
-            for seasons, order, cycles in product(choices, _ORDERS, (1, 2))
-            if max(lags := _lags(order, seasons, cycles), default=0) <= reach and (seasons or cycles == 1)
-        ]
-        return [_best_form(forms, data) if forms else replace(self, order=0, lags=_lags(0, found))]
+        forms = {
+            lags: (order, seasons or 1)
+            for seasons, order, cycles in product(choices, _ORDERS, _CYCLES)
+            if max(lags := _lags(order, seasons, cycles), default=0) <= reach and len(lags) <= _MOST_LAGS
+        } or {_lags(0, found): (0, found)}
+        order, season = forms[lags := _best_lags(list(forms), data)]
+        return [replace(self, order=order, season=season, lags=lags)]
 
     def initial(self, data: Sequences, random: np.random.Generator) -> AR:
         opening = Opening.of(data)
@@ -212,28 +214,29 @@ def _periods(given: Any) -> tuple[int, ...]:
 
 def _lags(order: int, seasons: Sequence[int], cycles: int = 1) -> tuple[int, ...]:
     """Those of a product of short and seasonal autoregressions, each with a coefficient of its own."""
-    bases = {0, sum(seasons), *(season * cycle for season in seasons for cycle in range(1, cycles + 1))}
+    bases = {0, sum(seasons), *seasons, *(season * cycle for season in seasons[:1] for cycle in range(1, cycles + 1))}
+    bases |= {2 * season for season in seasons if cycles > 1}
     return tuple(sorted({base + lag for base in bases for lag in range(order + 1)} - {0}))
 
 
-def _best_form(forms: list[AR], data: Sequences) -> AR:
-    """Forms are compared on the same values, so the widest are dropped until gaps and ends leave enough of those."""
+def _best_lags(choices: list[tuple[int, ...]], data: Sequences) -> tuple[int, ...]:
+    """All are compared on the same values, so the widest are dropped until gaps and ends leave enough of those."""
     opening, observed = Opening.of(data), (~np.isnan(data.values)).sum(axis=0)
-    forms = sorted(forms, key=lambda form: len(form.lags))
+    choices = sorted(choices, key=lambda lags: len(lags) + max(lags, default=0) / 4)
     while True:
-        lags = sorted({lag for form in forms for lag in form.lags})
-        rows = _whole_rows(data, lags)
-        if len(forms) == 1 or ((rows >= observed / 3) & (rows >= 3 * len(forms[-1].lags))).all():
+        union = sorted(set().union(*choices))
+        rows = _whole_rows(data, union)
+        if len(choices) == 1 or ((rows >= observed / 2) & (rows >= 3 * max(map(len, choices)))).all():
             break
-        forms = forms[: len(forms) * 4 // 5]
-    parts = parts_of(data, lags)[:: len(data.values) // _CHOSEN_ON + 1]
-    sums = _products(data, lags, opening, np.ones(len(data.values)), parts)
+        choices = choices[: len(choices) * 4 // 5]
+    parts = parts_of(data, union)[:: len(data.values) // _CHOSEN_ON + 1]
+    sums = _products(data, union, opening, np.ones(len(data.values)), parts)
 
-    def length(form: AR) -> float:
-        kept = [0, *(np.searchsorted(lags, form.lags) + 1), -1]
-        return _message_bits(sums[:, kept][:, :, kept], opening)
+    def length(lags: tuple[int, ...]) -> float:
+        kept = np.concatenate([[0], np.searchsorted(union, lags) + 1, [-1]])
+        return _message_bits(sums[:, kept[:, None], kept], opening)
 
-    return min(forms, key=length)
+    return min(choices, key=length)
 
 
 def _whole_rows(data: Sequences, lags: Sequence[int]) -> Any:

@@ -16,6 +16,11 @@ def imported(module: str, who: str) -> Any:
         raise InputError(f"{who} needs two more packages. Run: pip install statsmodels scikit-learn") from None
 
 
+def on_one_thread() -> Any:
+    """A context in which BLAS keeps to one thread. On tiny matrices its threads only wait for each other."""
+    return imported("threadpoolctl", "ARIMA").threadpool_limits(1)
+
+
 @contextmanager
 def overheard() -> Iterator[list[Any]]:
     """Collect a library's warnings, since what matters in them belongs in the report."""

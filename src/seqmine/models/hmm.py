@@ -171,7 +171,7 @@ class HMM(Model):
         return self._trellis(data).costs()
 
     def surprise(self, data: Sequences) -> Floats:
-        return self._trellis(data).surprise()
+        return np.where(self.observed(data), self._trellis(data).surprise(), 0)
 
     def begin(self) -> Any:
         """The probability of each state at the next element."""

@@ -91,7 +91,7 @@ class Mixture(Combined):
 
     def surprise(self, data: Sequences) -> Floats:
         bits = np.column_stack([part.surprise(data) for part in self.parts])
-        return _shared(bits + bits_of(self._beliefs(bits, data)))[1]
+        return np.where(bits.any(axis=1), _shared(bits + bits_of(self._beliefs(bits, data)))[1], 0)
 
     def _beliefs(self, bits: Floats, data: Sequences) -> Floats:
         """The share of each component before each element. Impossible elements are counted apart from the bits."""

@@ -38,7 +38,10 @@ def times_after(times: Times, count: int) -> Times | None:
     if _on_weekdays(values, step):
         day = values[-1].astype("M8[D]")
         return Times(np.busday_offset(day, ahead) + (values[-1] - day), zone=times.zone)
-    return Times(values[-1] + step * ahead, zone=times.zone)
+    later = values[-1] + step * ahead
+    if later.dtype.kind == "f":
+        later = later.round(9 - int(np.log10(step)))
+    return Times(later, zone=times.zone)
 
 
 def _calendar_periods(times: Times) -> list[float]:
@@ -76,6 +79,9 @@ def _on_weekdays(values: Array, step: Array) -> bool:
 def _recurrence(values: Array, longest: int) -> tuple[int, ...]:
     """The lag at which the changes are most alike, once they have been unlike. Of near ties, the shortest."""
     changes = np.nan_to_num(np.diff(values[-_LOOKED_AT:].astype(np.float64)))
+    if longest >= 2:
+        # Two spikes would otherwise pass for a cycle.
+        changes = changes.clip(*np.quantile(changes, [0.005, 0.995]))
     if longest < 2 or np.ptp(changes) == 0:
         return ()
     power = np.abs(np.fft.rfft((changes - changes.mean()) / np.ptp(changes), 2 * len(changes))) ** 2

@@ -116,12 +116,12 @@ class Trellis:
     def best_paths(self) -> tuple[Array, Floats]:
         """The state of each element, and the bits of each sequence together with its path."""
         path, scores = np.empty(self._offsets[-1], np.int32), np.zeros(len(self._offsets) - 1)
-        way = self._in_logs._replace(forward=chains.forward_best)
+        way = self._best
 
         def trace(rows: slice) -> None:
             following = -1
             for part in self._backwards(way, rows):
-                chains.trace_best(way.arrivals, part.edges, part.held, following, path[part.elements], scores[rows])
+                way.backward(way.arrivals, part.edges, part.held, following, path[part.elements], scores[rows])
                 following = int(path[part.elements.start]) if len(part.held) else -1
 
         run_blocks(trace, row_blocks(self._offsets, self._at_once), "Decoding")
@@ -144,8 +144,8 @@ class Trellis:
             slots = table_rows if pooled else np.arange(len(table_rows), dtype=np.int32)
             occupancy = aligned((len(table if pooled else slots), self._width))
             flows, opening = aligned(way.arrivals.shape), aligned(self._width)
-            given = way.arrivals, table, table_rows, part.edges, part.held, part.scales, own, number == 0
-            way.backward(*given, slots, occupancy, flows, opening, work)
+            given = chains.Smoothing(way.arrivals, own, number == 0, slots, occupancy, flows, opening, work)
+            way.backward(given, table, table_rows, part.edges, part.held, part.scales)
             yield part, occupancy, flows, opening
 
     def _forwards(self, way: _Way, rows: slice, *, keep: bool) -> Iterator[_Part]:
@@ -194,10 +194,17 @@ class Trellis:
 
     @cached_property
     def _in_logs(self) -> _Way:
-        moves = self._square(self._transitions)
-        start, moves, arrivals = (logs_of(padded(values)) for values in (self._start, moves, moves.T))
-        return _Way(chains.forward_in_logs, chains.backward_in_logs, start, moves, arrivals, True)
+        return _Way(chains.forward_in_logs, chains.backward_in_logs, *self._logs(self._transitions), True)
+
+    @cached_property
+    def _best(self) -> _Way:
+        return _Way(chains.forward_best, chains.trace_best, *self._logs(self._square(self._transitions)), True)
+
+    def _logs(self, moves: Floats) -> tuple[Floats, Floats, Floats]:
+        return logs_of(padded(self._start)), logs_of(padded(moves)), logs_of(padded(moves.T))
 
     def _square(self, moves: Floats) -> Floats:
-        """The kernels take states two at a time, so an odd number gets one more that is never entered."""
-        return np.pad(moves, (0, self._states % 2))
+        """With states that are never entered, to fill the last vector."""
+        square = np.zeros((self._width, self._width))
+        square[: self._states, : self._states] = moves
+        return square

@@ -64,7 +64,7 @@ def decode(
         shares = fitted.posteriors(sequences)
         return shares if len(names) == len(numbers) else shares @ np.eye(len(names))[numbers]
 
-    states = posteriors().argmax(axis=1) if path == "posterior" else _checked(fitted, sequences)
+    states = posteriors().argmax(axis=1).astype(np.int32) if path == "posterior" else _checked(fitted, sequences)
     if path != "posterior" and len(names) < len(numbers):
         states = numbers[states]
     table = _runs(sequences, states, names)
@@ -84,13 +84,11 @@ def decode(
 
 def _checked(model: Model, data: Sequences) -> Array:
     states, count = np.asarray(model.decode(data)), len(model.state_names)
-    if (
-        states.shape != (data.offsets[-1],)
-        or (states.size
-        and not (states.dtype.kind in "iu" and 0 <= states.min() <= states.max() < count))
+    if states.shape != (data.offsets[-1],) or (
+        states.size and not (states.dtype.kind in "iu" and 0 <= states.min() <= states.max() < count)
     ):
         raise InputError(f"{model.name}.decode must give, for each element, the number of one of its state_names.")
-    return states
+    return np.require(states, np.int32, "CW")
 
 
 def _named(names: list[str], states: Array) -> Any:
@@ -99,18 +97,17 @@ def _named(names: list[str], states: Array) -> Any:
     return pl.Series(names, dtype=pl.String)[states]
 
 
-def _runs(data: Sequences, states: Array, names: list[str]) -> Any:
+def _runs(data: Sequences, path: Array, names: list[str]) -> Any:
     import polars as pl
 
-    fresh = np.ones(len(states) + 1, bool)
-    np.not_equal(states[1:], states[:-1], fresh[1:-1])
-    fresh[data.offsets] = True
-    edges = np.flatnonzero(fresh)
-    counts = np.diff(edges.searchsorted(data.offsets))
-    rows, starts = np.arange(len(data), dtype=np.uint32).repeat(counts), edges[:-1] - data.offsets[:-1].repeat(counts)
-    ends = starts + (lengths := np.diff(edges))
-    columns = {"id": data.id_column(np.arange(len(data)))[rows], "state": _named(names, states.take(edges[:-1]))}
-    columns |= {"start": starts, "end": ends, "length": lengths}
+    from seqmine.models.kernels.runs import find_runs
+
+    most = np.count_nonzero(path[1:] != path[:-1]) + len(data) + 1
+    labels, places = np.empty((2, most), np.uint32), np.empty((3, most), np.int64)
+    count = find_runs(path, data.offsets, *labels, *places[:2])
+    (rows, states), (starts, ends, lengths) = labels[:, :count], places[:, :count]
+    columns = {"id": data.id_column(np.arange(len(data)))[rows], "state": _named(names, states)}
+    columns |= {"start": starts, "end": ends, "length": np.subtract(ends, starts, out=lengths)}
     if data.times is not None:
         columns |= {"start_time": data.time_column(rows, starts), "last_time": data.time_column(rows, ends - 1)}
     return pl.DataFrame(columns)

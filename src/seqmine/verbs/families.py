@@ -69,7 +69,9 @@ def multialign(
     symbols, letters = rows.alphabet.column()[rows.values], rows.alphabet.letters
     aligned = joined(symbols, rows.offsets, "") if letters else listed(symbols.replace(DASHES[0], None), rows.offsets)
     table = pl.DataFrame({"id": rows.id_column(np.arange(len(rows))), "aligned": aligned})
-    summary = f"{counted(len(rows), 'sequence')} in {counted(len(matches), 'column')}, {matches.sum():,} of them matches."
+    summary = (
+        f"{counted(len(rows), 'sequence')} in {counted(len(matches), 'column')}, {matches.sum():,} of them matches."
+    )
     stats = {"columns": len(matches), "matches": int(matches.sum())}
     text = (lambda: _text(table)) if letters else None
     tables = {"alignment": lambda: table, "columns": lambda: _columns(rows, matches)}

@@ -7,6 +7,7 @@ import numpy as np
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, option
 from seqmine.io.reading import Data
+from seqmine.learning.forecasting import Scaled
 from seqmine.learning.prediction import hit_rates, next_symbols
 from seqmine.models.model import Model
 from seqmine.results.figures import bars_figure
@@ -17,7 +18,7 @@ from seqmine.verbs.models import ModelLike, Seed, Unseen, chosen, ready, suited
 from seqmine.verbs.queries import read_query
 from seqmine.verbs.verb import verb
 
-_SYMBOLS, _LEVEL, _ORIGINS = 5, 0.95, 10
+_SYMBOLS, _LEVEL, _ORIGINS = 5, 0.95, 50
 
 
 @verb
@@ -45,12 +46,13 @@ def predict(
 
     Args:
         data: The sequences: a file, or anything else that `read` takes.
-        model: A saved model, or one to fit first. The default is markov for symbols, and ar for numbers.
+        model: A saved model, or one to fit first. The default is markov for symbols, and for numbers ar, on their
+            logarithms if that describes them better.
         after: For symbols, predict what follows this sequence, such as "a -> b", and only learn from the data.
         steps: How far ahead. The default is 1 for symbols, and for numbers a season or else 10.
         k: For symbols, how many of the likeliest to give. The default is 5.
         level: For numbers, the probability that an interval holds its value. The default is 0.95.
-        backtest: For numbers, from how many points in the past to test the forecast: by default 10, or 0 for none.
+        backtest: For numbers, from how many points in the past to test the forecast: by default up to 50, or 0 for none.
             For symbols, how many of each sequence's last to hide and guess: by default none.
         unseen: Refuse a symbol that the model lacks (error), or take it as a gap (skip).
         seed: The seed for fitting a model, and for intervals that come from simulation.
@@ -67,6 +69,7 @@ def predict(
         {"after": after, "k": k} if numeric else {"level": level}, f"{sequences.source.name} holds {sequences.kind}"
     )
     if numeric:
+        form = Scaled() if model is None else form
         return forecasts(sequences, form, steps, level or _LEVEL, _ORIGINS if backtest is None else backtest, seed)
     fitted, name = ready(form, sequences, seed)
     asked = (

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from seqmine.compute.blocks import row_blocks, run_blocks, slices
 from seqmine.data.ragged import Floats, positions_in
 from seqmine.data.sequences import Sequences
 from seqmine.errors import counted
 from seqmine.io.reading import Data
 from seqmine.models.model import Model
 from seqmine.models.stepping import Normal, bits_of
-from seqmine.models.symbols import coder, totals
+from seqmine.models.symbols import totals, translation
 from seqmine.results.figures import Curve, Panel, panels_figure
 from seqmine.results.result import Result
 from seqmine.signatures import Count
@@ -19,6 +20,7 @@ from seqmine.verbs.drawing import axis_of
 from seqmine.verbs.models import ModelLike, Unseen, chosen, ready
 from seqmine.verbs.verb import verb
 
+_ELEMENTS_AT_ONCE = 1 << 16
 _POINTS_SMOOTHED_TO = 400
 
 
@@ -59,7 +61,7 @@ def score(
     bits, seen = fitted.costs(sequences), fitted.observed(sequences)
     counts = sequences.lengths if seen.all() else totals(seen, sequences.offsets)
     if against is None:
-        plain = _background_bits(fitted, sequences, seen)
+        plain = _background_bits(fitted, sequences, counts)
     else:
         other_data, other = chosen(sequences, against, unseen=unseen)
         other, other_name = ready(other, other_data)
@@ -96,7 +98,7 @@ def element_table(data: Sequences) -> Any:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def _background_bits(model: Model, data: Sequences, seen: Any) -> Floats:
+def _background_bits(model: Model, data: Sequences, counts: Floats) -> Floats:
     """A model without a background gets even odds for its symbols, or the data's own mean and spread."""
     background = model.background
     if data.alphabet is None:
@@ -104,12 +106,18 @@ def _background_bits(model: Model, data: Sequences, seen: Any) -> Floats:
             values = np.ma.masked_invalid(data.values.astype(np.float64))
             sd = values.std(axis=0).filled(0)
             background = values.mean(axis=0).filled(0), np.where(sd > 0, sd, 1)
-        return totals(Normal(*background).bits(data.values), data.offsets)
-    if background is None:
-        return totals(seen, data.offsets) * np.log2(len(data.alphabet if model.alphabet is None else model.symbols))
-    if not seen.all():
-        data = data.gathered(np.flatnonzero(seen), np.append(0, seen.cumsum())[data.offsets])
-    return totals(np.append(bits_of(background), 0)[coder(model.symbols, data)].take(data.values), data.offsets)
+        price = Normal(*background).bits
+    elif background is None:
+        return counts * np.log2(len(data.alphabet if model.alphabet is None else model.symbols))
+    else:
+        price = np.append(bits_of(background), 0)[translation(model.symbols, data)].take
+
+    def add_up(rows: slice) -> Floats:
+        offsets = data.offsets[rows.start : rows.stop + 1]
+        parts = slices(offsets[0], offsets[-1], 2 * _ELEMENTS_AT_ONCE) or [slice(0, 0)]
+        return sum(totals(price(data.values[p]), offsets.clip(p.start, p.stop) - p.start) for p in parts)
+
+    return np.concatenate(run_blocks(add_up, row_blocks(data.offsets, _ELEMENTS_AT_ONCE), "Scoring"))
 
 
 def _positions(model: Model, data: Sequences) -> Any:

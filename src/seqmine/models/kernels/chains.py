@@ -4,15 +4,30 @@ Element `t` is emitted with the likelihoods in row `rows[t]` of `table`. Sequenc
 `edges[s + 1]`. Rows are padded to whole vectors. A forward pass takes in `ahead`, the prediction for each sequence's
 first element, and leaves there that for the one after its last.
 
-Each step waits for the one before, so a few sequences take turns to keep the processor busy.
+Each step waits for the one before, so a few sequences take turns to keep the processor busy. Up to 8 states, the
+common case, get a copy of the loops that is compiled for exactly one vector.
 """
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqmine.compute.kernel import helper, inline, kernel
-from seqmine.compute.lanes import fma, load, lowest, maximum, minimum, select, splat, store, total
+from seqmine.compute.lanes import (
+    bits,
+    fma,
+    highest,
+    highest_bit,
+    load,
+    lowest,
+    maximum,
+    minimum,
+    select,
+    splat,
+    store,
+    total,
+)
 from seqmine.compute.memory import Array
 
 LANES = 8
@@ -24,86 +39,113 @@ def forward(
     moves: Array, table: Array, rows: Array, edges: Array, ahead: Array, held: Array, scales: Array, work: Array
 ) -> float:
     """Scaled. Keeps each prediction in `held`, unless that is empty. Returns the least positive number that it met."""
-    states, width = moves.shape
+    if len(moves) == LANES:
+        return _forward(LANES, moves, table, rows, edges, ahead, held, scales, work)
+    return _forward(len(moves), moves, table, rows, edges, ahead, held, scales, work)
+
+
+@inline
+def _forward(
+    width: int,
+    moves: Array,
+    table: Array,
+    rows: Array,
+    edges: Array,
+    ahead: Array,
+    held: Array,
+    scales: Array,
+    work: Array,
+) -> float:
     least, keep = splat(1.0, LANES), len(held) > 0
     for group in range(0, len(edges) - 1, TURNS):
         last = min(group + TURNS, len(edges) - 1)
         for step in range(_longest(edges, group, last)):
             for s in range(group, last):
-                t, own = edges[s] + step, (s - group) * width
-                if t >= edges[s + 1]:
+                t, own = _at(edges, s) + step, (s - group) * width
+                if t >= _at(edges, s + 1):
                     continue
-                sums = splat(0.0, LANES)
+                sums, row = splat(0.0, LANES), _at(rows, t) * width
                 for v in range(0, width, LANES):
                     predicted = load(ahead, s * width + v, LANES)
                     if keep:
                         store(held, t * width + v, predicted)
-                    least = minimum(least, select(predicted > 0.0, predicted, 1.0))
-                    joint = predicted * load(table, rows[t] * width + v, LANES)
+                    least = minimum(select(predicted > 0.0, predicted, 1.0), least)
+                    joint = predicted * load(table, row + v, LANES)
                     store(work, own + v, joint)
                     sums += joint
                 scale = total(sums)
-                scales[t], least = scale, minimum(least, scale)
+                scales[np.uint64(t)], least = scale, minimum(scale, least)
                 for v in range(0, width, LANES):
                     even, odd = splat(0.0, LANES), splat(0.0, LANES)
-                    for i in range(0, states, 2):
-                        even = fma(load(moves, i * width + v, LANES), work[np.uint64(own + i)], even)
-                        odd = fma(load(moves, (i + 1) * width + v, LANES), work[np.uint64(own + i + 1)], odd)
-                    store(ahead, s * width + v, (even + odd) * (1.0 / max(scale, 1e-300)))
+                    for i in range(0, width, 2):
+                        even = fma(load(moves, i * width + v, LANES), _at(work, own + i), even)
+                        odd = fma(load(moves, (i + 1) * width + v, LANES), _at(work, own + i + 1), odd)
+                    store(ahead, s * width + v, (even + odd) * (1.0 / scale))
     return lowest(least)
 
 
-@kernel
-def backward(
-    arrivals: Array,
-    table: Array,
-    rows: Array,
-    edges: Array,
-    held: Array,
-    scales: Array,
-    weights: Array,
-    closed: bool,
-    slots: Array,
-    occupancy: Array,
-    flows: Array,
-    opening: Array,
-    work: Array,
-) -> None:
-    """Add each element's posterior to row `slots[t]` of `occupancy`, and each sequence's first to `opening`.
+class Smoothing(NamedTuple):
+    """What a backward pass needs, and where it adds what it finds.
 
-    `arrivals` and `flows` have a row for each state that is moved to. A lone sequence that is not `closed` takes up
-    from what the call for its next part left in `work`.
+    Attributes:
+        arrivals: The transitions, with a row for each state that is moved to.
+        closed: False for a lone sequence that goes on, in which case `work` is as the call for its next part left it.
+        occupancy: Gets each element's posterior, in the row `slots[t]`.
+        flows: Gets the expected transitions, laid out as `arrivals`.
+        opening: Gets the posterior of each sequence's first element.
     """
-    states, width = arrivals.shape
+
+    arrivals: Array
+    weights: Array
+    closed: bool
+    slots: Array
+    occupancy: Array
+    flows: Array
+    opening: Array
+    work: Array
+
+
+@kernel
+def backward(given: Smoothing, table: Array, rows: Array, edges: Array, held: Array, scales: Array) -> None:
+    if len(given.arrivals) == LANES:
+        _backward(LANES, given, table, rows, edges, held, scales)
+    else:
+        _backward(len(given.arrivals), given, table, rows, edges, held, scales)
+
+
+@inline
+def _backward(
+    width: int, given: Smoothing, table: Array, rows: Array, edges: Array, held: Array, scales: Array
+) -> None:
+    arrivals, weights, closed, slots, occupancy, flows, opening, work = given
     spare = TURNS * width
     for group in range(0, len(edges) - 1, TURNS):
         last = min(group + TURNS, len(edges) - 1)
         for step in range(_longest(edges, group, last)):
             for s in range(group, last):
-                t, own = edges[s + 1] - 1 - step, (s - group) * width
-                if t < edges[s]:
+                t, first, own = _at(edges, s + 1) - 1 - step, _at(edges, s), (s - group) * width
+                if t < first:
                     continue
-                inverse = 1.0 / scales[t]
+                inverse, row, slot = 1.0 / _at(scales, t), _at(rows, t) * width, _at(slots, t) * width
                 for v in range(0, width, LANES):
                     predicted = load(held, t * width + v, LANES)
                     # A state that cannot be reached may have an unbounded future, which must not come in.
-                    gain = select(predicted > 0.0, load(table, rows[t] * width + v, LANES) * inverse, 0.0)
+                    gain = select(predicted > 0.0, load(table, row + v, LANES) * inverse, 0.0)
                     filtered, future = predicted * gain, splat(0.0, LANES)
                     if step == 0 and closed:
                         future += weights[s]
                     else:
-                        for j in range(states):
-                            later = work[np.uint64(own + j)]
+                        for j in range(width):
+                            later = _at(work, own + j)
                             future = fma(load(arrivals, j * width + v, LANES), later, future)
                             store(flows, j * width + v, fma(filtered, later, load(flows, j * width + v, LANES)))
-                    at = slots[t] * width + v
-                    store(occupancy, at, fma(filtered, future, load(occupancy, at, LANES)))
-                    if t == edges[s]:
+                    store(occupancy, slot + v, fma(filtered, future, load(occupancy, slot + v, LANES)))
+                    if t == first:
                         store(opening, v, fma(filtered, future, load(opening, v, LANES)))
                     store(work, spare + v, future * gain)
                 for v in range(0, width, LANES):
                     store(work, own + v, load(work, spare + v, LANES))
-    for at in range(0, states * width, LANES):
+    for at in range(0, width * width, LANES):
         store(flows, at, load(flows, at, LANES) * load(arrivals, at, LANES))
 
 
@@ -128,22 +170,9 @@ def forward_in_logs(
 
 
 @kernel
-def backward_in_logs(
-    arrivals: Array,
-    table: Array,
-    rows: Array,
-    edges: Array,
-    held: Array,
-    scales: Array,
-    weights: Array,
-    closed: bool,
-    slots: Array,
-    occupancy: Array,
-    flows: Array,
-    opening: Array,
-    work: Array,
-) -> None:
+def backward_in_logs(given: Smoothing, table: Array, rows: Array, edges: Array, held: Array, scales: Array) -> None:
     """As `backward`, from logarithms. `work` holds the log of the next element's posterior over its prediction."""
+    arrivals, weights, closed, slots, occupancy, flows, opening, work = given
     states, width = arrivals.shape
     for s in range(len(edges) - 1):
         for t in range(edges[s + 1] - 1, edges[s] - 1, -1):
@@ -170,52 +199,63 @@ def forward_best(
     moves: Array, table: Array, rows: Array, edges: Array, ahead: Array, held: Array, scales: Array, work: Array
 ) -> float:
     """Viterbi's recursion, in logarithms. `held` gets the score of the best path to each state."""
-    states, width = moves.shape
+    if len(moves) == LANES:
+        _forward_best(LANES, moves, table, rows, edges, ahead, held)
+    else:
+        _forward_best(len(moves), moves, table, rows, edges, ahead, held)
+    return 1.0
+
+
+@inline
+def _forward_best(width: int, moves: Array, table: Array, rows: Array, edges: Array, ahead: Array, held: Array) -> None:
     for group in range(0, len(edges) - 1, TURNS):
         last = min(group + TURNS, len(edges) - 1)
         for step in range(_longest(edges, group, last)):
             for s in range(group, last):
-                t = edges[s] + step
-                if t >= edges[s + 1]:
+                t = _at(edges, s) + step
+                if t >= _at(edges, s + 1):
                     continue
+                row, scores = _at(rows, t) * width, held[np.uint64(t)]
                 for v in range(0, width, LANES):
-                    emitted = load(table, rows[t] * width + v, LANES)
-                    store(held, t * width + v, load(ahead, s * width + v, LANES) + emitted)
-                scores = held[t]
+                    store(scores, v, load(ahead, s * width + v, LANES) + load(table, row + v, LANES))
                 for v in range(0, width, LANES):
                     even, odd = splat(-math.inf, LANES), splat(-math.inf, LANES)
-                    for i in range(0, states, 2):
-                        even = maximum(load(moves, i * width + v, LANES) + scores[np.uint64(i)], even)
-                        odd = maximum(load(moves, (i + 1) * width + v, LANES) + scores[np.uint64(i + 1)], odd)
+                    for i in range(0, width, 2):
+                        even = maximum(load(moves, i * width + v, LANES) + _at(scores, i), even)
+                        odd = maximum(load(moves, (i + 1) * width + v, LANES) + _at(scores, i + 1), odd)
                     store(ahead, s * width + v, maximum(even, odd))
-    return 1.0
 
 
 @kernel
 def trace_best(arrivals: Array, edges: Array, held: Array, following: int, path: Array, scores: Array) -> None:
     """Walk back along the best paths. `following` is the state after the end of a lone sequence's part, or -1."""
-    states = arrivals.shape[0]
+    width = len(arrivals)
     for group in range(0, len(edges) - 1, TURNS):
         last = min(group + TURNS, len(edges) - 1)
         for step in range(_longest(edges, group, last)):
             for s in range(group, last):
-                t = edges[s + 1] - 1 - step
-                if t < edges[s]:
+                t = _at(edges, s + 1) - 1 - step
+                if t < _at(edges, s):
                     continue
-                later = np.int64(path[t + 1]) if step else following
-                best, state, reached = -math.inf, 0, held[t]
+                later = np.int64(_at(path, t + 1)) if step else following
+                best, state, v = -math.inf, 0, 0
+                while v < width:
+                    reached = load(held, t * width + v, LANES)
+                    if later >= 0:
+                        reached += load(arrivals, later * width + v, LANES)
+                    top = highest(reached)
+                    if top >= best and top > -math.inf:
+                        best, state = top, v + highest_bit(bits(reached == top))
+                    v += LANES
+                path[np.uint64(t)] = state
                 if later < 0:
-                    for i in range(states):
-                        if reached[i] > best:
-                            best, state = reached[i], i
                     scores[s] = best
-                else:
-                    onward = arrivals[later]
-                    for i in range(states):
-                        score = reached[np.uint64(i)] + onward[np.uint64(i)]
-                        state = i if score >= best else state
-                        best = max(score, best)
-                path[t] = state if best > -math.inf else 0
+
+
+@inline
+def _at(array: Array, at: int) -> Any:
+    """Indexing, without the test for a negative position."""
+    return array[np.uint64(at)]
 
 
 @inline
