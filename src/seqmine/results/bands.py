@@ -8,16 +8,16 @@ import numpy as np
 
 from seqmine.results.figures import COLOURS, Panel, label, panels_figure
 
-_MOST_STRIPES, _MOST_LETTERED = 3000, 130
+_MOST_STRIPES = 3000
 
 
 @dataclass(frozen=True)
 class Path:
-    """The number of a state at each `x`. Any `symbols` that are short and few enough are written over them."""
+    """The number of a state at each `x`. `levels` name the values 0, 1, ... of the chart in front."""
 
     x: Any
     states: Any
-    symbols: Sequence[str] = ()
+    levels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def paths_figure(charts: Sequence[tuple[Panel, Path]], names: Sequence[str], tit
         axis = "" if number == 1 else str(number)
         values = np.concatenate([np.asarray(curve.y, float) for curve in panel.curves] or [[0.0, 1.0]])
         low, high = (np.nanmin(values), np.nanmax(values)) if np.isfinite(values).any() else (0, 1)
-        margin, every = (high - low) / 20 or 0.5, slice(None, None, len(path.x) // _MOST_STRIPES + 1)
-        lettered = 0 < len(path.symbols) == len(path.x) <= _MOST_LETTERED and max(map(len, path.symbols)) == 1
+        margin = 0.6 if path.levels else (high - low) / 20 or 0.5
+        every = slice(None, None, len(path.x) // _MOST_STRIPES + 1)
         states = path.states[every]
         stripes = {
             "x": path.x[every],
@@ -52,13 +52,12 @@ def paths_figure(charts: Sequence[tuple[Panel, Path]], names: Sequence[str], tit
             showscale=False,
             customdata=[[label(names[state]) for state in states]],
             hovertemplate="%{x}: %{customdata}<extra></extra>",
-            text=[list(map(label, path.symbols))] if lettered else None,
-            texttemplate="%{text}" * lettered,
-            textfont={"color": "#1a1a1a"},
             xaxis=f"x{axis}",
             yaxis=f"y{axis}",
         )
-        figure.layout[f"yaxis{axis}"].update(showgrid=False, zeroline=False, showticklabels=bool(panel.curves))
+        up = figure.layout[f"yaxis{axis}"].update(showgrid=False, zeroline=False, range=stripes["y"])
+        if path.levels or not panel.curves:
+            up.update(tickvals=list(range(len(path.levels))), ticktext=[label(name, 30) for name in path.levels])
         figure.layout[f"xaxis{axis}"].update(showgrid=False, zeroline=False)
     for name, colour in list(zip(names, colours, strict=False))[: 2 * len(COLOURS)]:
         key = {"color": colour, "symbol": "square", "size": 14}

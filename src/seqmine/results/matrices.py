@@ -78,7 +78,7 @@ def matrices_figure(matrices: Sequence[Matrix], title: str, subtitle: str) -> An
         across = {"anchor": f"y{axis}", "domain": [0, min(values.shape[1] * 0.11, 1)]}
         down = {"anchor": f"x{axis}", "domain": [max(top - height / total, 0), top], "autorange": "reversed"}
         layout |= {
-            f"xaxis{axis}": _named(matrix.columns[:200]) | across,
+            f"xaxis{axis}": _named(matrix.columns[:200], across=True) | across,
             f"yaxis{axis}": _named(matrix.rows[:200]) | down,
         }
         cut = " (the first 200 rows and columns)" * (values.shape != matrix.values.shape)
@@ -94,7 +94,8 @@ def heading(text: str, top: float) -> dict[str, Any]:
     return {"text": label(text), "showarrow": False, "font": {"size": 14, "weight": 600}} | place
 
 
-def _named(names: Sequence[str]) -> dict[str, Any]:
+def _named(names: Sequence[str], *, across: bool = False) -> dict[str, Any]:
     every = range(0, len(names), (len(names) - 1) // (MOST_CELLS_A_SIDE + 1) + 1)
     ticks = {"tickvals": list(every), "ticktext": [label(names[at], 36) for at in every]}
-    return ticks | {"showgrid": False, "zeroline": False, "showline": False}
+    slanted = {"tickangle": -35} if across and max(map(len, names)) * len(every) > 90 else {}
+    return ticks | slanted | {"showgrid": False, "zeroline": False, "showline": False}

@@ -12,15 +12,16 @@ from seqmine.errors import InputError, counted
 from seqmine.io.reading import Data
 from seqmine.models.model import Model
 from seqmine.results.bands import Path, paths_figure
-from seqmine.results.figures import Curve, Panel
+from seqmine.results.figures import COLOURS, Curve, Panel
 from seqmine.results.result import Result
 from seqmine.signatures import Count
-from seqmine.verbs.drawing import axis_of, channel_panels, symbols_of
+from seqmine.verbs.drawing import axis_of, channel_panels
 from seqmine.verbs.models import ModelLike, Seed, Unseen, chosen, ready
 from seqmine.verbs.scoring import element_table
 from seqmine.verbs.verb import verb
 
-_SEQUENCES_SHOWN, _SHARES_SHOWN, _POINTS_SHOWN = 4, 4, 300
+_SEQUENCES_SHOWN, _SHARES_SHOWN, _LEVELS_SHOWN, _STRETCHES = 4, 4, 20, 100
+_NEUTRAL = len(COLOURS)
 
 
 @verb
@@ -120,24 +121,38 @@ def _figure(data: Sequences, states: Array, names: list[str], name: str) -> Any:
     rows = [int(row) for row in np.argsort(~changing, kind="stable") if data.lengths[row]]
     rows, charts = rows[: _SEQUENCES_SHOWN if data.width == 1 else 1], []
     for row in rows:
-        own, (x, x_title) = slice(*data.offsets[row : row + 2]), axis_of(data, data.lengths[row], row=row)
-        if data.alphabet is None:
-            curve = Curve(data.id(row), x, data.values[own], colour=99, backdrop=False, lead=len(x) < _POINTS_SHOWN)
-            panels, symbols = channel_panels(data, [curve], data.id(row), x_title, "value", 0.5), []
-        else:
-            x, symbols = np.arange(len(x)), symbols_of(data, row)
-            curves = _shares(data, own)
-            panels = [Panel(curves, data.id(row), "position", "share" * bool(curves), 0.5 if curves else 0.13)]
-        charts += [(panel, Path(x, states[own], symbols)) for panel in panels]
+        own = states[data.offsets[row] : data.offsets[row + 1]]
+        charts += _number_charts(data, row, own) if data.alphabet is None else [_symbol_chart(data, row, own)]
     shown = f" · {len(rows)} of {len(data):,} sequences" * (len(rows) < len(data))
-    return paths_figure(charts, names, "Hidden states", f"{data.source.name} · {name}{shown}")
+    titles = [f"state {state}" if state.isdecimal() else state for state in names]
+    return paths_figure(charts, titles, "Hidden states", f"{data.source.name} · {name}{shown}")
 
 
-def _shares(data: Sequences, own: slice) -> list[Curve]:
-    """For a sequence too long to spell out, the share of its commonest symbols in each stretch."""
-    if data.alphabet is None or data.kind != "symbols" or (width := (own.stop - own.start) // _POINTS_SHOWN) < 10:
-        return []
-    codes = data.values[own][: width * _POINTS_SHOWN].reshape(-1, width)
-    common = np.sort(np.argsort(-np.bincount(codes.ravel()), kind="stable")[:_SHARES_SHOWN])
-    x = np.arange(len(codes)) * width + width // 2
-    return [Curve(data.alphabet.symbols[code], x, (codes == code).mean(axis=1), n + 4) for n, code in enumerate(common)]
+def _number_charts(data: Sequences, row: int, states: Array) -> list[tuple[Panel, Path]]:
+    x, x_title = axis_of(data, len(states), row=row)
+    curve = Curve(data.id(row), x, data.values[data.offsets[row] : data.offsets[row + 1]], colour=_NEUTRAL)
+    return [(panel, Path(x, states)) for panel in channel_panels(data, [curve], data.id(row), x_title, "value", 0.5)]
+
+
+def _symbol_chart(data: Sequences, row: int, states: Array) -> tuple[Panel, Path]:
+    """A line for each of the commonest symbols: dots where it occurs, or in a long sequence, its share."""
+    assert data.alphabet is not None
+    x, title = np.arange(len(states)), data.id(row)
+    if data.kind != "symbols":
+        return Panel([], title, "position", height=0.15), Path(x, states)
+    codes = data.values[data.offsets[row] : data.offsets[row + 1]]
+    found, counts = np.unique(codes, return_counts=True)
+    common = found[np.argsort(-counts, kind="stable")]
+    if (width := len(codes) // _STRETCHES) < 10:
+        common = np.sort(common[:_LEVELS_SHOWN])
+        dots = Curve(
+            title, x, np.where(np.isin(codes, common), common.searchsorted(codes), np.nan), lead=True, dots=True
+        )
+        panel = Panel([dots], title, "position", height=0.1 + 0.06 * len(common))
+        return panel, Path(x, states, data.alphabet.decode(common))
+    stretches = codes[: width * _STRETCHES].reshape(-1, width)
+    curves = [
+        Curve(data.alphabet.symbols[code], x[width // 2 :: width][:_STRETCHES], (stretches == code).mean(axis=1), 4 + n)
+        for n, code in enumerate(np.sort(common[:_SHARES_SHOWN]))
+    ]
+    return Panel(curves, title, "position", "share", 0.5), Path(x, states)

@@ -14,7 +14,7 @@ from seqmine.models.model import Model
 from seqmine.models.seasons import seasons_of, times_after
 from seqmine.models.stepping import SIMULATIONS, Forecast
 from seqmine.results.bands import Band, bands_figure
-from seqmine.results.figures import Curve, Panel
+from seqmine.results.figures import COLOURS, Curve, Panel
 from seqmine.results.result import Result
 from seqmine.verbs.drawing import axis_of
 
@@ -129,11 +129,12 @@ def _figure(made: list[_Made], level: float, subtitle: str) -> Any:
         length, later = len(series.values), series.times and times_after(series.times, len(centre))
         x, x_title = axis_of(series, length, row=0 if later else None)
         onward = later.local() if later else length + np.arange(len(centre))
-        first = max(length - max(12 * len(centre), 150), 0)
-        curves = [Curve("observed", x[first:], series.values[first:, channel], colour=99)]
+        first = max(length - max(8 * len(centre), 150), 0)
+        curves = [Curve("observed", x[first:], series.values[first:, channel], colour=len(COLOURS))]
         curves.append(Curve("forecast", onward, centre[:, channel]))
         if test is not None:
-            curves.append(Curve("backtest", x[test.start :], test.forecast.centre[:, channel], colour=1))
+            shown = slice(max(first, test.start) - length, None)
+            curves.append(Curve("backtest", x[shown], test.forecast.centre[shown, channel], colour=1))
         title = ": ".join([series.id(0), *_channel(series, channel).values()])
         band = Band(f"{100 * level:.4g}% interval", onward, lower[:, channel], upper[:, channel])
         charts.append((Panel(curves, title, x_title, "value", height=0.6), band))

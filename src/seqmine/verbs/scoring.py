@@ -133,7 +133,10 @@ def _figure(model: Model, data: Sequences, table: Any, name: str) -> Any:
         row = int(np.nan_to_num(odds, nan=-np.inf).argmax())
         bits = model.surprise(data.take([row]))
         bits[np.isinf(bits)] = np.nan
-        (x, x_title), width = axis_of(data, len(bits), row=row), len(bits) // _POINTS_SMOOTHED_TO
+        (x, x_title), width = (
+            axis_of(data, len(bits), row=None if data.alphabet else row),
+            len(bits) // _POINTS_SMOOTHED_TO,
+        )
         curves = [Curve("each element", x, bits, backdrop=width > 1)]
         if width > 1:
             means = np.nan_to_num(bits[: len(bits) // width * width]).reshape(-1, width).mean(axis=1)
