@@ -18,14 +18,18 @@ from seqmine.models.catalog import AR, ARIMA, HMM, Mapped, Markov, Mixture, Peri
 from seqmine.models.model import Model
 from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
+from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
+from seqmine.verbs.episodes import episodes
 from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.predicting import predict
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
+from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 
@@ -58,23 +62,28 @@ __all__ = [
     "__version__",
     "align",
     "collapse",
+    "contrast",
     "convert",
     "cut",
     "decode",
     "distance",
     "distances",
+    "episodes",
     "find",
     "fit",
     "generate",
     "info",
     "interpolate",
     "load",
+    "matches",
     "multialign",
     "normalize",
     "pairs",
+    "patterns",
     "predict",
     "read",
     "resample",
+    "rules",
     "sample",
     "score",
     "search",
