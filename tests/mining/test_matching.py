@@ -31,7 +31,7 @@ def test_matches_waits_and_matrix_equal_brute_force(seed):
             chosen = [(row, first_match(places)) for row, places in enumerate(found) if places]
             gaps = [
                 [logs[row][b[0]][0] - logs[row][a[1]][0] for a, b in zip(p, p[1:], strict=False)] for row, p in chosen
-            ]  # noqa: RUF007
+            ]
             firsts += [
                 (pattern, row, [low for low, _ in p], p[-1][1] + 1, g) for (row, p), g in zip(chosen, gaps, strict=True)
             ]

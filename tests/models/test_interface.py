@@ -213,7 +213,7 @@ def test_mapping_sums_over_all_that_could_lie_behind(name):
 def test_a_mapped_density_integrates_to_one():
     model, grid = sm.Mapped(sm.AR(coefficients=[0.5], variance=0.1), np.exp, np.log), np.linspace(1e-3, 12, 3000)
     assert np.trapezoid(np.exp2(-model.costs(sm.read(grid[:, None]))), grid) == pytest.approx(1, abs=1e-4)
-    with pytest.raises(sm.InputError, match="position 1: .* cannot give -2"):
+    with pytest.raises(sm.InputError, match=r"position 1: .* cannot give -2"):
         model.bits([1, -2])
 
 

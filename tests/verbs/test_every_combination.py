@@ -1,10 +1,15 @@
-"""Every verb, on every kind of data, with every measure, gives an answer with a figure or an `InputError`."""
+"""Every verb, on every kind of data, with every measure and model, gives an answer with a figure or an `InputError`."""
+
+from contextlib import suppress
+from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
 
 import seqmine as sm
 from seqmine.measures.catalog import MEASURES
+from seqmine.models.catalog import MODELS
 from seqmine.signatures import options_of
 from seqmine.verbs.catalog import FAMILIES
 
@@ -19,7 +24,7 @@ DATA = {
     "ragged symbols": ["abca", "", "cc"],
     "itemsets": [[["a", "b"], ["c"]], [["a"], ["b", "c"]]],
 }
-VERBS = [verb for family in FAMILIES.values() for verb in family]
+VERBS = [verb for family in FAMILIES.values() for verb in family if "model" not in options_of(verb)]
 CASES = [(verb, measure) for verb in VERBS for measure in (MEASURES if "measure" in options_of(verb) else [None])]
 
 
@@ -45,6 +50,45 @@ def test_an_answer_or_an_input_error(verb, measure, name):
     if isinstance(answer, sm.Result):
         assert answer.plot().layout.title.text
         assert all(table.width for table in answer.tables.values())
+
+
+FORMS = {name: make() for name, make in MODELS.items()} | {
+    "default": None,
+    "arima": sm.ARIMA((0, 0, 0)),
+    "regressor": sm.Regressor("linear", 1),
+    "frames": sm.AR(frame=2),
+    "mixture": sm.Mixture(sm.HMM(2), 2),
+    "periodic": sm.Periodic(sm.Markov(), 2),
+    "mapped": sm.Mapped(sm.AR(), "sinh"),
+}
+MODEL_DATA = DATA | {"series": [np.sin(np.arange(20))], "no symbols": ["", ""], "gaps": ["a?b", "???"]}
+
+
+@pytest.mark.parametrize("name", MODEL_DATA)
+@pytest.mark.parametrize("form", FORMS)
+def test_a_model_gives_an_answer_or_an_input_error(form, name):
+    data, models = sm.read(MODEL_DATA[name]), [FORMS[form]]
+    # A model that was fitted to plain data must also cope with whatever it is given afterwards.
+    for plain in ("symbols", "series"):
+        with suppress(sm.InputError):
+            models.append(fitted(form, plain))
+    assert len(models) > 1
+    for verb, model in product(FAMILIES["Model"], models):
+        try:
+            answer = verb(*[data] * ("data" in options_of(verb)), model)
+        except sm.InputError:
+            continue
+        assert repr(answer)
+        if not isinstance(answer, sm.Sequences):
+            assert answer.plot().layout.title.text
+            for table in getattr(answer, "tables", {"": answer.table}).values():
+                assert not any(column.is_nan().any() for column in table if column.dtype.is_float())
+
+
+@cache
+def fitted(form, name):
+    values = MODEL_DATA[name]
+    return sm.fit(values * 2 if form == "mixture" else values, FORMS[form])
 
 
 @pytest.mark.parametrize("measure", MEASURES.values())

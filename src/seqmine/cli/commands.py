@@ -22,12 +22,13 @@ from seqmine.verbs.documentation import documentation
 from seqmine.verbs.index import Index, load, opened
 from seqmine.verbs.queries import TYPED, read_query
 from seqmine.verbs.typed import Typed
-from seqmine.verbs.verb import TUNING, WRITTEN
+from seqmine.verbs.verb import AS_GIVEN, TUNING, WRITTEN
 
 _GROUPS = {
     name: Group(name, sort_key=order)
     for order, name in enumerate(["Input", "Options", "Measure", "Model", "Output", "Reading the file", "Limits"])
 }
+_OTHER_FILES = ("model", "against", "paths")
 _TEXT = Option("text", (bool,), (), False, False)
 _VERIFY = options_of(load)["verify"]
 
@@ -94,7 +95,7 @@ def _offered(verb: Callable[..., Any]) -> list[tuple[Option, str, str]]:
 
 def _is_input(one: Option) -> bool:
     """Whether an option names a file of sequences to read, or a typed one."""
-    return one.positional and one.name != "model" and one.types != (int,) and WRITTEN not in one.marks
+    return one.positional and AS_GIVEN not in one.marks and WRITTEN not in one.marks
 
 
 def _measure_fields() -> dict[str, tuple[Option, list[str]]]:
@@ -109,7 +110,12 @@ def _measure_fields() -> dict[str, tuple[Option, list[str]]]:
 
 def _writer(verb: Callable[..., Any]) -> Callable[..., Callable[[Any], None]]:
     returns = verb if isinstance(verb, type) else get_type_hints(verb)["return"]
-    writers = {Result: output.for_result, float: output.for_number, Model: output.for_model, Sequences: output.for_data}
+    writers: dict[type, Any] = {
+        Result: output.for_result,
+        float: output.for_number,
+        Model: output.for_model,
+        Sequences: output.for_data,
+    }
     return next((writer for kind, writer in writers.items() if issubclass(returns, kind)), output.for_saving)
 
 
@@ -136,7 +142,7 @@ def _run(verb: Callable[..., Any], given: dict[str, Any]) -> None:
     own, writer = options_of(verb), _writer(verb)
     inputs = [name for name, one in own.items() if _is_input(one) and name in given]
     written = next((given.get(name) for name, one in own.items() if WRITTEN in one.marks), None)
-    files = [Path(given[name]) for name in (*inputs, "model", "against", "paths") if name in given]
+    files = [Path(given[name]) for name in (*inputs, *_OTHER_FILES) if name in given]
     write = writer(files, written, **taken(options_of(writer).keys() - own.keys()))
     model_fields = taken(models.flags(verb))
     reading, typed, verify = taken(options_of(read)), given.pop("text", False), given.pop("verify", True)

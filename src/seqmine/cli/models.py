@@ -14,6 +14,7 @@ from seqmine.models.probabilities import LEARNED, SQUARE
 from seqmine.models.training import with_report
 from seqmine.signatures import Option, options_of
 from seqmine.verbs.documentation import documentation
+from seqmine.verbs.following import holds_rules
 from seqmine.verbs.index import load, opened
 from seqmine.verbs.models import Catalog
 
@@ -60,6 +61,8 @@ def built(verb: Callable[..., Any], given: str | None, fields: dict[str, Any], d
         given = (*suiting, *having, *catalog.classes)[0]
     if profile is not None and not exists(given):
         raise InputError(f"{option('name')} goes with a file of HMMER profiles.")
+    if holds_rules(given):
+        raise InputError(f"{option(min(fields | wrapping))} does not go with a table of rules.")
     model = catalog.resolved(given) if profile is None else load(given, name=profile)
     for name, value in fields.items():
         if name not in options_of(type(model)):

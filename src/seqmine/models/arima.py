@@ -117,7 +117,8 @@ class ARIMA(Model):
                 f"with {option('columns')}, or use AR."
             )
         scaling = tuple(float(value[0]) for value in spread_of(data))
-        forms, tried = [replace(form, scaling=scaling) for form in self._forms(data)], []
+        forms = [replace(form, scaling=scaling) for form in self._forms(data)]
+        tried: list[ARIMA] = []
         imported(_LIBRARY, "ARIMA")
         with Task("Fitting", len(forms)) as task, on_one_thread():
             for form in forms:

@@ -17,7 +17,7 @@ __all__ = ["AR", "ARIMA", "HMM", "Mapped", "Markov", "Mixture", "Periodic", "Pro
 # The first one that takes a kind of data, and can do what is asked, is the default.
 MODELS: dict[str, type[Model]] = {m.__name__.lower(): m for m in (Markov, AR, HMM, ProfileHMM, ARIMA, Regressor)}
 
-WRAPPERS: dict[str, type[Model]] = {"period": Periodic, "components": Mixture, "function": Mapped}
+WRAPPERS: dict[str, type] = {"period": Periodic, "components": Mixture, "function": Mapped}
 """The combinators, innermost first, by the field that asks for each on the command line."""
 
 SAVED: dict[str, type[Model]] = {

@@ -52,7 +52,7 @@ class Categorical:
         """States by symbols."""
         return occupancy[:-1, : self._states].T
 
-    def occupancy(self, elements: slice, path: Array, weights: Floats) -> Floats:
+    def occupancy(self, elements: slice, path: Array, weights: Floats) -> Array:
         cells = self._coder.take(self._values[elements]).astype(np.int64) * self._table.shape[1] + path
         return np.bincount(cells, weights, self._table.size).reshape(self._table.shape)
 

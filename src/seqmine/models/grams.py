@@ -62,7 +62,7 @@ class Grams:
         found = self._sorted_keys[places] == keys
         return self.counts[places] * found, found
 
-    def following(self, context: tuple[int, ...], size: int) -> Floats:
+    def following(self, context: tuple[int, ...], size: int) -> Array:
         """The count of each symbol after the longest part of a context that is listed."""
         low, high = 0, len(self)
         for codes, code in zip(self.codes, context, strict=False):

@@ -244,7 +244,8 @@ class HMM(Model):
 
     def initial(self, data: Sequences, random: np.random.Generator) -> HMM:
         """What is not given starts from a stretch of the data for each state, in a chain that tends to stay."""
-        count, made = len(self.states), {}
+        count = len(self.states)
+        made: dict[str, Any] = {}
         stay = random.choice([0.3, 0.8, 0.95]) if data.alphabet else 0.9
         if self.transitions is None:
             made["transitions"] = stay * np.eye(count) + (1 - stay) * random.dirichlet(np.full(count, 5), count)
@@ -286,7 +287,7 @@ class HMM(Model):
 
     def refitted(self, statistics: Sums) -> HMM:
         starts, moves, emitted = statistics.parts
-        made = {
+        made: dict[str, Any] = {
             "start": estimated(starts, self.start, self.smoothing),
             "transitions": estimated(moves, self.transitions, self.smoothing),
         }

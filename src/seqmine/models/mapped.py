@@ -116,7 +116,7 @@ class Mapped(Model):
         """The states that the inner model may be in, with their probabilities."""
         return ((self.model.begin(), 1.0),)
 
-    def predict(self, state: Any) -> Floats:
+    def predict(self, state: Any) -> Array:
         return np.bincount(self._images, stepping.blend(self.model, state))
 
     def step(self, state: Any, element: str) -> Any:

@@ -156,7 +156,10 @@ class Markov(Model):
     def _learn(self, data: Sequences, table: Array, rows: slice, bits: Floats) -> None:
         """Price some sequences adaptively. Only a long one has several parts, between which the counts carry over."""
         size, prior = len(self.symbols), np.append(self._prior, 0)
-        parts, seen = slices(*data.offsets[[rows.start, rows.stop]], 2 * self._at_once), Grams.none(self._order + 1)
+        parts, seen = (
+            slices(data.offsets[rows.start], data.offsets[rows.stop], 2 * self._at_once),
+            Grams.none(self._order + 1),
+        )
         with Task("Scoring", len(parts)) as task:
             for part in parts:
                 task.step(1)

@@ -102,5 +102,5 @@ def _listed(given: Any, name: str, labels: Sequence[Sequence[str] | None]) -> An
     by_label = {str(key): value for key, value in given.items()}
     if strange := [key for key in by_label if key not in labels[0]]:
         raise InputError(f"{option(name)} names {listing(strange)}, but the model has {listing(labels[0])}.")
-    absent = {} if len(labels) > 1 else 0
+    absent: Any = {} if len(labels) > 1 else 0
     return [_listed(by_label.get(label, absent), name, labels[1:]) for label in labels[0]]

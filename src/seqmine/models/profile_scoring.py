@@ -34,7 +34,7 @@ class Scorer:
         if local:
             self._moves[[0, -1]] = 0
             used = occupancy(transitions)
-            self._entries[1:] = used / max(used @ np.arange(len(used), 0, -1), 1e-300)
+            self._entries[1:] = used / np.maximum(used @ np.arange(len(used), 0, -1), 1e-300)
         self._rows_at_once = max(_CELLS_AT_ONCE // self._nodes, 1)
 
     def log_odds(self, codes: Array, offsets: Integers) -> Floats:
@@ -82,7 +82,7 @@ class Scorer:
             for rows in slices(0, len(choices), self._rows_at_once):
                 task.step(self._rows_at_once)
                 after = profiles.best(
-                    odds, moves, entries, codes, (rows.start, rows.stop), *flows, after, choices, exits
+                    odds, moves, entries, codes, (rows.start, rows.stop), flows, after, choices, exits
                 )
         if (score := after if self._local else flows[0, -1]) > -np.inf or self._local:
             profiles.trace(choices, exits, self._local, slots)
@@ -91,7 +91,7 @@ class Scorer:
     def _summed(self, codes: Array, offsets: Integers, dtype: type, floor: float) -> Floats:
         odds = aligned(self._odds.shape, dtype)
         odds[:] = self._odds
-        tables = odds, self._moves.astype(dtype), self._entries.astype(dtype)
+        moves, entries = self._moves.astype(odds.dtype), self._entries.astype(odds.dtype)
         lengths, ratios = np.diff(offsets), np.empty(len(codes))
         order = np.argsort(-lengths, kind="stable")
         starts, sizes = (
@@ -110,7 +110,7 @@ class Scorer:
                     for rows in slices(0, int(sizes[group, 0]), self._rows_at_once):
                         task.step(rows.stop - rows.start)
                         given = codes, starts[group], sizes[group], (rows.start, rows.stop), float(self._local), floor
-                        profiles.forward(*tables, *given, *flows, outsides[group], letters, ratios)
+                        profiles.forward(odds, moves, entries, *given, flows, outsides[group], letters, ratios)
 
         run_blocks(sweep, row_blocks(np.append(0, sizes[:, 0].cumsum()), self._rows_at_once // 8 + 1), "Scoring")
         return np.log2(ratios.clip(1e-300))
@@ -120,7 +120,7 @@ class Scorer:
         with Task("Scoring", len(codes)) as task:
             for rows in slices(0, len(codes), self._rows_at_once // 8 + 1):
                 task.step(rows.stop - rows.start)
-                profiles.forward_in_logs(odds, moves, codes[rows], *flows, ratios[rows])
+                profiles.forward_in_logs(odds, moves, codes[rows], flows, ratios[rows])
         ratios[-1] += flows[0, -1]
         return ratios / log(2)
 

@@ -23,7 +23,7 @@ from seqmine.models.stepping import Forecast
 from seqmine.models.training import Plan, reported
 from seqmine.signatures import Between, check_fields
 
-_NAMED = {
+_NAMED: dict[str, tuple[str, str, dict[str, Any]]] = {
     "network": ("neural_network", "MLPRegressor", {"hidden_layer_sizes": 32, "max_iter": 500}),
     "forest": ("ensemble", "RandomForestRegressor", {"n_estimators": 50, "min_samples_leaf": 3, "max_features": 0.3}),
     "boosting": ("ensemble", "HistGradientBoostingRegressor", {}),

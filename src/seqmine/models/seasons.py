@@ -53,7 +53,7 @@ def _calendar_periods(times: Times) -> list[float]:
         return [period for period in (4, 12) if abs(step * period - 1) < 1e-3]
     if _on_weekdays(times.values, step):
         return [5]
-    return [days * _DAY / step for days in (1, 7, 364)]
+    return [float(days * _DAY / step) for days in (1, 7, 364)]
 
 
 def _step(values: Array) -> Array | None:
@@ -73,7 +73,8 @@ def _months_apart(times: Times) -> int:
 
 
 def _on_weekdays(values: Array, step: Array) -> bool:
-    return values.dtype.kind == "M" and step == _DAY and len(values) > 5 and np.is_busday(values.astype("M8[D]")).all()
+    daily = values.dtype.kind == "M" and step == _DAY and len(values) > 5
+    return bool(daily and np.is_busday(values.astype("M8[D]")).all())
 
 
 def _recurrence(values: Array, longest: int) -> tuple[int, ...]:

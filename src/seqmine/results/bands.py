@@ -34,7 +34,7 @@ def paths_figure(charts: Sequence[tuple[Panel, Path]], names: Sequence[str], tit
     colours = [_tint(COLOURS[number % len(COLOURS)], 0.3) for number in range(max(len(names), 2))]
     for number, (panel, path) in enumerate(charts, start=1):
         axis = "" if number == 1 else str(number)
-        values = np.concatenate([np.asarray(curve.y, float) for curve in panel.curves] or [[0.0, 1.0]])
+        values = np.concatenate([[np.nan], *(curve.y for curve in panel.curves)])
         low, high = (np.nanmin(values), np.nanmax(values)) if np.isfinite(values).any() else (0, 1)
         margin = 0.6 if path.levels else (high - low) / 20 or 0.5
         every = slice(None, None, len(path.x) // _MOST_STRIPES + 1)

@@ -50,7 +50,8 @@ def matrices_figure(matrices: Sequence[Matrix], title: str, subtitle: str) -> An
     shown = matrices[:_MOST_SHOWN]
     heights = [min(30 * len(matrix.rows), 18 * len(matrix.rows) + 120, 720) for matrix in shown] or [100]
     total = sum(heights) + _GAP * (len(heights) - 1)
-    traces, layout, titles, top = [], {}, [], 1.0
+    layout: dict[str, Any] = {}
+    traces, titles, top = [], [], 1.0
     for number, (matrix, height) in enumerate(zip(shown, heights, strict=False), start=1):
         axis, values = "" if number == 1 else str(number), matrix.values[:200, :200]
         reach = float(np.abs(values).max()) or 1

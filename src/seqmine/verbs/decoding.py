@@ -89,7 +89,7 @@ def _checked(model: Model, data: Sequences) -> Array:
         states.size and not (states.dtype.kind in "iu" and 0 <= states.min() <= states.max() < count)
     ):
         raise InputError(f"{model.name}.decode must give, for each element, the number of one of its state_names.")
-    return np.require(states, np.int32, "CW")
+    return np.require(states, np.int32, ["C", "W"])
 
 
 def _named(names: list[str], states: Array) -> Any:

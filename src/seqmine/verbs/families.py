@@ -18,7 +18,7 @@ from seqmine.results.strips import strips_figure
 from seqmine.signatures import Count
 from seqmine.verbs.drawing import symbols_of
 from seqmine.verbs.models import Catalog, chosen
-from seqmine.verbs.verb import verb
+from seqmine.verbs.verb import AS_GIVEN, verb
 
 _ROWS_SHOWN, _LINE = 40, 100
 
@@ -36,7 +36,7 @@ class Alignment(Result):
 @verb
 def multialign(
     data: Data,
-    model: Annotated[Any, Catalog({"profilehmm": ProfileHMM})] = None,
+    model: Annotated[Any, Catalog({"profilehmm": ProfileHMM}), AS_GIVEN] = None,
     *,
     threads: Count | None = None,
 ) -> Alignment:

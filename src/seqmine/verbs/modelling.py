@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
-from typing import Annotated, Any, Protocol, runtime_checkable
+from typing import Annotated, Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from seqmine.signatures import Between, Count, options_of
 from seqmine.verbs.decoding import decode
 from seqmine.verbs.models import Catalog, ModelLike, Seed, chosen
 from seqmine.verbs.scoring import score
-from seqmine.verbs.verb import verb
+from seqmine.verbs.verb import AS_GIVEN, verb
 
 __all__ = ["GENERATORS", "account_of_fit", "decode", "fit", "generate", "score"]
 
@@ -80,7 +80,11 @@ def fit(
 
 @verb
 def generate(
-    model: Annotated[Any, GENERATORS], count: Count = 1, *, length: Count | None = None, seed: Seed = 0
+    model: Annotated[Any, GENERATORS, AS_GIVEN],
+    count: Annotated[Count, AS_GIVEN] = 1,
+    *,
+    length: Count | None = None,
+    seed: Seed = 0,
 ) -> Sequences:
     """Draw random sequences from a model.
 
@@ -104,7 +108,7 @@ def generate(
     if options and "length" not in options_of(type(source).generate):
         if "length" not in getattr(source, "__dataclass_fields__", ()):
             raise InputError(f"{type(source).__name__} takes no {option('length')}. Leave it out.")
-        source, options = replace(source, **options), {}
+        source, options = replace(cast("Any", source), **options), {}
     return replace(source.generate(count, seed, **options), source=Source("the generated data"))
 
 

@@ -19,6 +19,7 @@ from seqmine.models.symbols import GAP, UNSEEN, translation
 from seqmine.models.training import Plan
 from seqmine.signatures import Between
 from seqmine.verbs.index import load, opened
+from seqmine.verbs.verb import AS_GIVEN
 
 _MOST_DIGITS_AS_SYMBOLS = 20
 
@@ -38,7 +39,7 @@ class Catalog:
 
 
 _MODELS = Catalog(MODELS)
-ModelLike = Annotated[Any, _MODELS]
+ModelLike = Annotated[Any, _MODELS, AS_GIVEN]
 Unseen = Literal["error", "skip"]
 Seed = Annotated[int, Between(0)]
 

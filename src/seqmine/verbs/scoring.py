@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from seqmine.compute.blocks import row_blocks, run_blocks, slices
+from seqmine.compute.memory import Array
 from seqmine.data.ragged import Floats, positions_in
 from seqmine.data.sequences import Sequences
 from seqmine.errors import counted
@@ -76,7 +77,7 @@ def score(
     summary += f" Skipped {counted(gaps, 'gap')}." * bool(gaps)
     summary += f" {counted(int((~possible).sum()), 'sequence')} cannot occur." * (not possible.all())
     stats = {"bits": float(bits.sum()), "parameter_bits": fitted.parameter_bits, "gaps": gaps}
-    tables = {"scores": lambda: table, "positions": partial(_positions, fitted, sequences)}
+    tables: dict[str, Any] = {"scores": lambda: table, "positions": partial(_positions, fitted, sequences)}
     if not fitted.can("surprise"):
         del tables["positions"]
     figure = partial(_figure, fitted, sequences, table, name)
@@ -98,9 +99,10 @@ def element_table(data: Sequences) -> Any:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def _background_bits(model: Model, data: Sequences, counts: Floats) -> Floats:
+def _background_bits(model: Model, data: Sequences, counts: Array) -> Floats:
     """A model without a background gets even odds for its symbols, or the data's own mean and spread."""
     background = model.background
+    price: Any
     if data.alphabet is None:
         if background is None:
             values = np.ma.masked_invalid(data.values.astype(np.float64))
@@ -112,7 +114,7 @@ def _background_bits(model: Model, data: Sequences, counts: Floats) -> Floats:
     else:
         price = np.append(bits_of(background), 0)[translation(model.symbols, data)].take
 
-    def add_up(rows: slice) -> Floats:
+    def add_up(rows: slice) -> Any:
         offsets = data.offsets[rows.start : rows.stop + 1]
         parts = slices(offsets[0], offsets[-1], 2 * _ELEMENTS_AT_ONCE) or [slice(0, 0)]
         return sum(totals(price(data.values[p]), offsets.clip(p.start, p.stop) - p.start) for p in parts)

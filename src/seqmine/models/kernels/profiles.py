@@ -2,7 +2,7 @@
 
 Node `k` has a match, an insert and a delete state, and `moves[k, a, b]` leads from its state `a` to the next node's
 match, to its own insert, or to the next node's delete. Only what flows out of a node is kept from row to row, in
-`to_match` and `to_insert`. Emissions are odds against the background, so an insert's are 1.
+`flows`. Emissions are odds against the background, so an insert's are 1.
 """
 
 import math
@@ -31,8 +31,7 @@ def forward(
     rows: tuple[int, int],
     local: float,
     floor: float,
-    to_match: Array,
-    to_insert: Array,
+    flows: Array,
     outside: Array,
     letters: Array,
     ratios: Array,
@@ -43,7 +42,7 @@ def forward(
     `outside` holds, by lane: the odds before any hit, those after one, the scale that is due, the chance of beginning
     a hit, what an element inside one gains on one outside, and room for the odds of ending.
     """
-    nodes, width = odds.shape
+    (nodes, width), to_match, to_insert = odds.shape, flows[MATCH], flows[INSERT]
     for i in range(rows[0], rows[1]):
         for lane in range(LANES):
             letters[lane] = codes[starts[lane] + i] if i < lengths[lane] else width - 1
@@ -84,8 +83,9 @@ def _flow(own: Array, to: int, match: Vector, insert: Vector, delete: Vector) ->
 
 
 @kernel
-def forward_in_logs(odds: Array, moves: Array, codes: Array, to_match: Array, to_insert: Array, ratios: Array) -> None:
+def forward_in_logs(odds: Array, moves: Array, codes: Array, flows: Array, ratios: Array) -> None:
     """As `forward`, globally, for the next elements of one sequence, with every number a logarithm."""
+    to_match, to_insert = flows[MATCH], flows[INSERT]
     for i in range(len(codes)):
         arriving = delete = alive = -math.inf
         for k in range(len(odds)):
@@ -115,8 +115,7 @@ def best(
     entries: Array,
     codes: Array,
     rows: tuple[int, int],
-    to_match: Array,
-    to_insert: Array,
+    flows: Array,
     after: float,
     choices: Array,
     exits: Array,
@@ -126,6 +125,7 @@ def best(
     A cell's byte in `choices` names the best source of each of its three flows. `exits[i]` is the node at which a
     hit best ends in row `i`, or 0. `after` is the best score so far of a path that has made a hit, and is returned.
     """
+    to_match, to_insert = flows[MATCH], flows[INSERT]
     for i in range(rows[0], rows[1]):
         begin, arriving, delete, chosen = max(after, 0.0), -math.inf, -math.inf, choices[i]
         code, exits[i, 0], exits[i, 1] = codes[i - 1] if i else 0, 0, after > 0
