@@ -192,3 +192,27 @@ def test_a_terminal_sees_progress_and_ctrl_c_leaves_no_file(tmp_path):
     assert process.returncode == 130
     assert b"Searching" in shown
     assert list(tmp_path.iterdir()) == [tmp_path / "noise.npy"]
+
+
+def test_a_model_from_flags_to_a_file_and_back(run, tmp_path):
+    (tmp_path / "t.csv").write_text(",sun,rain\nsun,0.9,0.1\nrain,0.3,0.7\n")
+    run("generate", "markov", "20", "--transitions", "t.csv", "--length", "500", "--out", "days.csv")
+    assert "order 1 over 2 symbols" in run("fit", "days.csv", "--out", "m.json").err
+    rows = run("predict", "days.csv", "--model", "m.json", "--after", "rain", "--k", "1").out.splitlines()
+    assert rows[1].startswith("0,1,rain,0.")
+    assert float(rows[1].split(",")[-1]) == pytest.approx(0.7, abs=0.03)
+    assert "is also the input" in run("score", "days.csv", "m.json", "--out", "m.json", status=2).err
+
+
+def test_fields_imply_their_model_and_combinators_wrap_it(run):
+    assert "AR(1)" in run("fit", "sample:stocks", "--order", "1").err
+    assert "Markov chain of order 1" in run("fit", "sample:dna", "--order", "1").err
+    wrapped = run("decode", "sample:dna", "--order", "0", "--period", "3", "--components", "2").err
+    assert "mixture of 2 components (cycle of 3 phases (Markov chain of order 0" in wrapped
+    assert "--states goes with --model hmm" in run("fit", "sample:dna", "markov", "--states", "2", status=2).err
+    assert "--order takes a whole number" in run("fit", "sample:dna", "--order", "1,1,1", status=2).err
+
+
+def test_predict_from_a_saved_table_of_rules(run):
+    run("rules", "sample:tickets", "--max-gap", "3d", "--out", "rules.csv")
+    assert ",Patched," in run("predict", "sample:tickets", "rules.csv", "--after", "Opened -> Escalated").out

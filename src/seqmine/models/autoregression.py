@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial
 from itertools import product
 from math import e, inf, log2, pi
-from operator import add
 from typing import Annotated, Any
 
 import numpy as np
 
-from seqmine.compute.blocks import run_blocks
-from seqmine.data.ragged import Floats
+from seqmine.compute.blocks import run_blocks, slices
+from seqmine.compute.memory import Array, aligned, round_up
+from seqmine.data.ragged import Floats, positions_in
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.errors import InputError, counted, option, quote
-from seqmine.models.lagged import Lagged, Opening, parts_of, trailing_gaps, windows
+from seqmine.models.lagged import Lagged, Opening, trailing_gaps
 from seqmine.models.model import Capability, Model, check_width
 from seqmine.models.probabilities import Learned, numbers
 from seqmine.models.seasons import seasons_of
@@ -28,6 +28,7 @@ from seqmine.signatures import Between, Count, check_fields
 _ORDERS = (*range(13), 16, 20, 24, 32)
 _CYCLES, _MOST_LAGS = (1, 2, 4, 8), 100
 _CHOSEN_ON = 1 << 17
+_IN_CACHE, _PRODUCTS_AT_ONCE = 1024, 1 << 26
 _FADED = 5000
 
 
@@ -155,7 +156,7 @@ class AR(Lagged):
     def tally(self, data: Sequences, weights: Floats) -> Floats:
         """For each channel, the sums of products of 1, the lags and the value, which are first made z-scores."""
         check_width(self, len(self.sd), data)
-        return _products(data, self.lags, self._opening, weights, parts_of(data, self.lags))
+        return _products(data, self.lags, self._opening, weights)
 
     def refitted(self, statistics: Floats) -> AR:
         rows, intercept, variance = (np.array(values) for values in (self.coefficients, self.intercept, self.variance))
@@ -212,7 +213,8 @@ def _periods(given: Any) -> tuple[int, ...]:
     return tuple(sorted({int(period) for period in periods} - {1}))
 
 
-def _lags(order: int, seasons: Sequence[int], cycles: int = 1) -> tuple[int, ...]:
+@cache
+def _lags(order: int, seasons: tuple[int, ...], cycles: int = 1) -> tuple[int, ...]:
     """Those of a product of short and seasonal autoregressions, each with a coefficient of its own."""
     bases = {0, sum(seasons), *seasons, *(season * cycle for season in seasons[:1] for cycle in range(1, cycles + 1))}
     bases |= {2 * season for season in seasons if cycles > 1}
@@ -229,8 +231,7 @@ def _best_lags(choices: list[tuple[int, ...]], data: Sequences) -> tuple[int, ..
         if len(choices) == 1 or ((rows >= observed / 2) & (rows >= 3 * max(map(len, choices)))).all():
             break
         choices = choices[: len(choices) * 4 // 5]
-    parts = parts_of(data, union)[:: len(data.values) // _CHOSEN_ON + 1]
-    sums = _products(data, union, opening, np.ones(len(data.values)), parts)
+    sums = _products(data, union, opening, np.ones(len(data.values)), len(data.values) // _CHOSEN_ON + 1)
 
     def length(lags: tuple[int, ...]) -> float:
         kept = np.concatenate([[0], np.searchsorted(union, lags) + 1, [-1]])
@@ -241,29 +242,41 @@ def _best_lags(choices: list[tuple[int, ...]], data: Sequences) -> tuple[int, ..
 
 def _whole_rows(data: Sequences, lags: Sequence[int]) -> Any:
     """For each channel, how many values have all their lags."""
-    if not data.missing:
-        return np.full(data.width, (data.lengths - max(lags, default=0)).clip(0).sum())
-
-    def count(part: slice) -> Any:
-        return np.array([(~np.isnan(windows(data, c, [*lags, 0], part).sum(axis=0))).sum() for c in range(data.width)])
-
-    return sum(run_blocks(count, parts_of(data, lags), "Fitting"))
+    return np.array([_whole(data, channel, lags).sum() for channel in range(data.width)])
 
 
-def _products(data: Sequences, lags: Sequence[int], opening: Opening, weights: Floats, parts: list[slice]) -> Floats:
-    def multiply(part: slice) -> Floats:
-        sums = []
-        for channel in range(data.width):
-            rows = windows(data, channel, [0, *lags, 0], part)
-            rows -= opening.mean[channel]
-            rows[0] = opening.sd[channel]
-            broken = np.isnan(rows.sum(axis=0))
-            rows *= np.sqrt(weights[part]) / opening.sd[channel]
-            rows[:, broken] = 0
-            sums.append(rows @ rows.T)
-        return np.array(sums)
+def _whole(data: Sequences, channel: int, lags: Sequence[int]) -> Array:
+    whole = positions_in(data.lengths) >= max(lags, default=0)
+    if data.missing and whole.any():
+        known = ~np.isnan(data.values[:, channel])
+        for lag in (0, *lags):
+            whole[lag:] &= known[: len(known) - lag]
+    return whole
 
-    return reduce(add, run_blocks(multiply, parts, "Fitting"), np.zeros((data.width, len(lags) + 2, len(lags) + 2)))
+
+def _products(data: Sequences, lags: Sequence[int], opening: Opening, weights: Floats, every: int = 1) -> Floats:
+    """As `tally`, on one in `every` of the blocks of the data."""
+    from seqmine.models.kernels.products import LANES, add_products
+
+    size, reach, found = len(lags) + 2, max(lags, default=0), []
+    # A row of ones comes first, and then the z-scores, with those that the first element's lags reach back to.
+    starts = np.array([0, *(_IN_CACHE + reach - lag for lag in (*lags, 0)), 0, 0, 0])
+
+    def multiply(scores: Floats, own: Floats, block: slice) -> Floats:
+        sums, work = np.zeros((size, size + 3)), aligned(_IN_CACHE)
+        for part in slices(block.start, block.stop, _IN_CACHE)[::every]:
+            values = np.append(np.ones(_IN_CACHE), scores[part.start : part.start + reach + _IN_CACHE])
+            add_products(values, starts, own[part.start : round_up(part.stop, LANES)], work, sums)
+        return sums
+
+    blocks = slices(0, len(weights), _IN_CACHE * every * max(_PRODUCTS_AT_ONCE // size**2 // _IN_CACHE, 1))
+    for channel, (mean, sd, *_) in enumerate(zip(*opening, strict=True)):
+        scores, own = np.zeros(reach + len(weights) + LANES), np.zeros(len(weights) + LANES)
+        scores[reach:-LANES] = np.nan_to_num((data.values[:, channel].astype(np.float64) - mean) / sd, copy=False)
+        own[:-LANES] = weights * _whole(data, channel, lags)
+        sums = sum(run_blocks(partial(multiply, scores, own), blocks, "Fitting"), np.zeros((size, size + 3)))
+        found.append(np.triu(sums[:, :size]) + np.triu(sums[:, :size], 1).T)
+    return np.array(found)
 
 
 def _solved(sums: Floats) -> tuple[Floats, float]:

@@ -86,10 +86,6 @@ class Family:
         emitted = emitted.reshape(-1, self.size + 1)[:, :-1].astype(np.float64)
         return Sums((np.reshape(moves, (-1, 3, 3)), emitted[1::2], emitted[::2]))
 
-    def take(self, row: int) -> Family:
-        own = slice(self.offsets[row], self.offsets[row + 1])
-        return Family(self.codes[own], np.array([0, own.stop - own.start]), self.size, self.slots[own], self.length)
-
     @cached_property
     def _filled(self) -> Integers:
         """How many elements each sequence has in each slot."""

@@ -6,14 +6,20 @@ latest part of their context lie together, so backing off to a shorter context o
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma, log
+from typing import Any
 
 import numpy as np
 
+from seqmine.compute.blocks import slices
 from seqmine.compute.memory import Array
+from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Sequences
+from seqmine.models.symbols import totals
 
 _DENSE = 1 << 22
 
@@ -35,8 +41,12 @@ class Grams:
     def none(cls, order: int) -> Grams:
         return cls(np.empty((order + 1, 0), np.int32), np.empty(0))
 
+    @classmethod
+    def merged(cls, parts: Sequence[Grams]) -> Grams:
+        return cls.of(np.hstack([part.codes for part in parts]), np.hstack([part.counts for part in parts]))
+
     def __add__(self, other: Grams) -> Grams:
-        return Grams.of(np.hstack([self.codes, other.codes]), np.append(self.counts, other.counts))
+        return Grams.merged([self, other])
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -51,7 +61,27 @@ class Grams:
     @cached_property
     def contexts(self) -> Grams:
         """The contexts alone, each with the sum of its counts."""
-        return Grams.of(self.codes[:-1], self.counts)
+        fresh = np.ones(len(self), bool)
+        fresh[1:] = (self.codes[:-1, 1:] != self.codes[:-1, :-1]).any(axis=0)
+        return Grams(self.codes[:-1, fresh], totals(self.counts, np.append(np.flatnonzero(fresh), len(self))))
+
+    def bits(self, prior: Floats) -> float:
+        """The cost of all that was counted, with these counts plus `prior` as its odds."""
+        sums, shares = self.contexts.counts, self.counts + prior[self.codes[-1]]
+        return float(sums @ np.log2((sums + prior.sum()).clip(1e-300)) - self.counts @ np.log2(shares.clip(1e-300)))
+
+    def learning_bits(self, prior: Floats) -> float:
+        """The cost of the same, starting from `prior` alone and counting along the way."""
+        (sums, contexts), (pairs, grams) = self._repeats
+        starts, whole = prior[pairs.real.astype(np.int64)], prior.sum()
+        nats = contexts @ (_log_gamma(whole + sums) - lgamma(whole))
+        return float(nats - grams @ (_log_gamma(starts + pairs.imag) - _log_gamma(starts))) / log(2)
+
+    @cached_property
+    def _repeats(self) -> Any:
+        """The distinct sums of contexts, and pairs of a symbol and a count, each with how many there are."""
+        pairs = self.codes[-1] + 1j * self.counts
+        return np.unique(self.contexts.counts, return_counts=True), np.unique(pairs, return_counts=True)
 
     def look_up(self, codes: Array) -> tuple[Floats, Array]:
         """The count of each of some grams, and whether it is listed at all."""
@@ -74,8 +104,6 @@ class Grams:
 
     def drawn(self, prior: Floats, offsets: Integers, random: np.random.Generator) -> Array:
         """Random sequences of codes, in which each context is followed by its counts plus `prior`."""
-        from seqmine.compute.blocks import slices
-        from seqmine.compute.progress import Task
         from seqmine.models.kernels.sampling import draw_chain
 
         out, sums = np.empty(offsets[-1], np.int32), np.append(0.0, self.counts.cumsum())
@@ -152,3 +180,12 @@ def _keys(codes: Array) -> Array:
     rows = np.ones((codes.shape[1], len(codes) + 1), ">u4")
     rows[:, :-1] = codes.T
     return rows.view(f"S{rows.shape[1] * 4}")[:, 0]
+
+
+def _log_gamma(values: Floats) -> Floats:
+    """SciPy's is faster on many values, but takes longer to import than a small fit takes to run."""
+    if len(values) < 5000:
+        return np.array(list(map(lgamma, values.tolist())))
+    from scipy.special import gammaln
+
+    return gammaln(values)

@@ -92,7 +92,7 @@ class Lagged(Model):
                 mean, sd = self._expected(channel, rows[:-1])
                 bits[part] += Normal(mean[:, None], sd[:, None]).bits(rows[-1, :, None])
 
-        run_blocks(price, parts_of(data, self.lags), "Scoring")
+        run_blocks(price, slices(0, len(bits), max(_VALUES_AT_ONCE // (len(self.lags) + 4), 1024)), "Scoring")
         return bits
 
     def predict(self, state: Any) -> Normal:
@@ -151,10 +151,6 @@ class Lagged(Model):
 def trailing_gaps(values: Array) -> int:
     known = np.flatnonzero(~np.isnan(values))
     return len(values) - 1 - int(known[-1]) if len(known) else 0
-
-
-def parts_of(data: Sequences, lags: Sequence[int]) -> list[slice]:
-    return slices(0, len(data.values), max(_VALUES_AT_ONCE // (len(lags) + 4), 1024))
 
 
 def windows(data: Sequences, channel: int, lags: Sequence[int], part: slice) -> Floats:

@@ -9,9 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from math import lgamma, log, log2
-from operator import add
+from functools import cached_property
+from math import log, log2
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -26,6 +25,7 @@ from seqmine.models import stepping
 from seqmine.models.grams import Grams, distinct, earlier_copies, grams_at
 from seqmine.models.model import Model
 from seqmine.models.probabilities import Learned, Square, labels_of, long_run, numbers, probabilities
+from seqmine.models.stepping import Belief
 from seqmine.models.symbols import GAP, alphabet_of, checked_alphabet, coder
 from seqmine.results.matrices import MOST_CELLS_A_SIDE, Matrix
 from seqmine.signatures import Between, check_fields
@@ -192,6 +192,21 @@ class Markov(Model):
     def skip(self, state: Any) -> Any:
         return (len(self.symbols),) * self._order, state[1]
 
+    def among(self, belief: Belief, allowed: Array) -> Belief:
+        """Contexts that differ only in their oldest symbol lead to the same ones, so they are added up first."""
+        if self.adaptive or not self._order:
+            return super().among(belief, allowed)
+        onward: dict[Any, Any] = {context[:-1]: 0 for (context, _), _ in belief}
+        stepping.check_branches(self, len(onward) * int(allowed.sum()))
+        for state, weight in belief:
+            onward[state[0][:-1]] += weight * allowed * self.predict(state)
+        whole = sum(chances.sum() for chances in onward.values())
+        return [
+            (((code, *kept), None), chances[code] / whole)
+            for kept, chances in onward.items()
+            for code in np.flatnonzero(chances).tolist()
+        ] or belief
+
     def last_states(self, data: Sequences) -> list[Any]:
         if self.adaptive:
             return super().last_states(data)
@@ -222,10 +237,10 @@ class Markov(Model):
             grams = Grams.of(grams_at(data, table, part, self._order, size), weights[part])
             return grams.where(grams.codes[-1] < size)
 
-        counted_parts = run_blocks(count, slices(0, len(data.values), self._at_once), "Counting")
-        while len(counted_parts) > 1:
-            counted_parts = [reduce(add, counted_parts[pair]) for pair in slices(0, len(counted_parts), 2)]
-        return counted_parts[0] if counted_parts else Grams.none(self._order)
+        parts = run_blocks(count, slices(0, len(data.values), self._at_once), "Counting")
+        while len(parts) > 1:
+            parts = run_blocks(Grams.merged, [parts[some] for some in slices(0, len(parts), 8)], "Counting")
+        return parts[0] if parts else Grams.none(self._order)
 
     def refitted(self, statistics: Grams) -> Markov:
         if self.adaptive:
@@ -236,7 +251,7 @@ class Markov(Model):
         common = statistics.following((), len(self.symbols)) + 0.5
         # With no context, the counts are themselves how common each symbol is.
         shares = common / common.sum() if self.order else np.full(len(common), 1 / len(common))
-        lengths = [_learning_bits(statistics, smoothing * len(shares) * shares) for smoothing in _SMOOTHINGS]
+        lengths = [statistics.learning_bits(smoothing * len(shares) * shares) for smoothing in _SMOOTHINGS]
         return replace(model, smoothing=float(_SMOOTHINGS[np.argmin(lengths)]), shares=shares)
 
     @cached_property
@@ -253,8 +268,7 @@ class Markov(Model):
         if self.counts is None:
             return 0.0
         grams, size = self._grams, len(self.symbols)
-        fixed = stepping.bits_of(self._chances(grams.codes))[grams.counts > 0] @ grams.counts[grams.counts > 0]
-        bits = _learning_bits(grams, self._prior if self.smoothing else np.full(size, 0.5)) - fixed
+        bits = grams.learning_bits(self._prior if self.smoothing else np.full(size, 0.5)) - grams.bits(self._prior)
         if self.shares is not None:
             bits += log2(len(_SMOOTHINGS))
             if self.order:
@@ -337,21 +351,3 @@ def _context_shares(rows: Floats, start: Floats) -> Floats:
     moves = np.zeros((count, count))
     np.add.at(moves, (np.arange(count).repeat(size), np.arange(count * size) % count), rows.ravel())
     return long_run(moves, start)
-
-
-def _learning_bits(grams: Grams, prior: Floats) -> float:
-    """The bits of coding all that was counted, starting from `prior` and counting along the way."""
-
-    def rising(starts: Any, counts: Floats) -> float:
-        return float((_log_gamma(starts + counts) - _log_gamma(starts)).sum())
-
-    return (rising(prior.sum(), grams.contexts.counts) - rising(prior[grams.codes[-1]], grams.counts)) / log(2)
-
-
-def _log_gamma(values: Any) -> Floats:
-    """SciPy's is faster on many values, but takes longer to import than a small fit takes to run."""
-    if np.size(values) < 5000:
-        return np.vectorize(lgamma, otypes=[float])(values)
-    from scipy.special import gammaln
-
-    return gammaln(values)

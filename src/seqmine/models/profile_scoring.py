@@ -67,12 +67,12 @@ class Scorer:
         def align(rows: slice) -> None:
             for row in range(rows.start, rows.stop):
                 own = slice(offsets[row], offsets[row + 1])
-                scores[row] = self.path(codes[own], slots[own])
+                scores[row] = self._path(codes[own], slots[own])
 
         run_blocks(align, row_blocks(offsets, self._rows_at_once // 4 + 1), "Aligning")
         return slots, scores
 
-    def path(self, codes: Array, slots: Array) -> float:
+    def _path(self, codes: Array, slots: Array) -> float:
         """Fill in the slots of one sequence, if it can occur."""
         odds, moves, entries = self._logs
         entries = entries + log(3 / (len(codes) + 3))

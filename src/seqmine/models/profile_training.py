@@ -1,26 +1,27 @@
 """Making a profile: from an alignment by counting, and from other sequences by Viterbi training.
 
 Training starts from the most central sequence. Each round aligns all of them to the profile, makes match states of
-the columns that half of them fill, and counts again.
+the columns that half of them fill, and counts again. A large family is aligned once, to the profile of a sample.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from seqmine.compute.blocks import run_blocks
 from seqmine.compute.memory import Array
 from seqmine.compute.progress import Task
-from seqmine.data.ragged import Floats, Integers, positions_in
+from seqmine.data.ragged import Floats, Integers, offsets_of, positions_in
 from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, option
 from seqmine.models.families import Family, background_of, common_columns, estimates
 from seqmine.models.profile import DASHES, ProfileHMM, dashes
 from seqmine.models.profile_scoring import Scorer
 from seqmine.models.symbols import AMINO_ACIDS, alphabet_of
-from seqmine.models.training import Plan, Sums, reported
+from seqmine.models.training import Plan, report_of, reported
 
-_MOST_ROUNDS, _FRESH_ROUNDS, _MOST_LEFT_OUT = 20, 4, 300
+_MOST_ROUNDS, _FOLDS, _FOLDED_ROUNDS, _MOST_TRAINED_ON = 20, 4, 3, 500
+_SETTLED = 0.002
+"""Training ends once a round moves less than this share of the elements."""
 
 
 def train_profile(form: ProfileHMM, data: Sequences, plan: Plan) -> tuple[ProfileHMM, Family]:
@@ -57,41 +58,38 @@ def _trained(form: ProfileHMM, data: Sequences, codes: Array, offsets: Integers,
     weights, rounds = plan.weights_for(data), min(plan.max_iterations, _MOST_ROUNDS)
     # Without priors, the first profile would allow no sequence but its own.
     form = replace(form, mode="global", smoothing=form.smoothing or 1)
+    if len(data) > _MOST_TRAINED_ON:
+        rows = np.sort(
+            np.random.default_rng(plan.seed).permutation(np.flatnonzero(weights * np.diff(offsets)))[:_MOST_TRAINED_ON]
+        )
+        form = train_profile(replace(form, aligned=False), data.take(rows), replace(plan, weights=weights[rows]))[0]
+        return _with_common_columns(form, form.laid_out(data)[0], weights), report_of(form).converged
     if not form.ready:
         centre = _central(codes, offsets, len(form.symbols), weights)
         own = codes[offsets[centre] : offsets[centre + 1]]
         alone = Family.of_columns(own, np.array([0, len(own)]), len(form.symbols), np.arange(len(own)), own >= 0)
         form = form.refitted(alone.counts(np.ones(1)))
-    family, seen = _with_common_columns(form, form.laid_out(data)[0], weights), set()
+    family = _with_common_columns(form, form.laid_out(data)[0], weights)
     with Task("Aligning", rounds) as task:
         for number in range(rounds):
             task.step(1)
-            if (key := family.slots.tobytes()) in seen:
+            folds = min(_FOLDS, len(data)) if number < _FOLDED_ROUNDS and len(data) > 2 else 1
+            slots = _realigned(form, family, _weights(form, family, weights), folds)
+            if np.mean(slots != family.slots) < _SETTLED:
                 return family, True
-            seen.add(key)
-            own_weights = _weights(form, family, weights)
-            counts = family.counts(own_weights)
-            if number < _FRESH_ROUNDS and 2 < len(data) <= _MOST_LEFT_OUT:
-                family = _each_left_out(form, family, counts, own_weights)
-                seen.clear()
-            else:
-                family = form.refitted(counts).laid_out(data)[0]
-            family = _with_common_columns(form, family, weights)
+            family = _with_common_columns(form, replace(family, slots=slots), weights)
     return family, False
 
 
-def _each_left_out(form: ProfileHMM, family: Family, counts: Sums, weights: Floats) -> Family:
-    """Align each sequence to a profile of the others, since in a small family its own counts would hold it in place."""
-
-    def realign(row: int) -> Array:
-        alone = family.take(row)
-        own = alone.counts(weights[row : row + 1])
-        rest = Sums(tuple((whole - part).clip(0) for whole, part in zip(counts.parts, own.parts, strict=True)))
-        tables = estimates(rest, form.frequencies, form.smoothing, protein=form.alphabet == AMINO_ACIDS)
-        Scorer(*tables, form.frequencies, local=False).path(alone.codes, slots := alone.slots.copy())
-        return slots
-
-    return replace(family, slots=np.concatenate(run_blocks(realign, range(len(weights)), "Aligning")))
+def _realigned(form: ProfileHMM, family: Family, weights: Floats, folds: int) -> Array:
+    """Each fold is aligned to a profile of the others, since a sequence's own counts would hold it in place."""
+    slots, fold_of = np.empty_like(family.slots), np.arange(len(weights)) % folds
+    for fold in range(folds):
+        counts, own = family.counts(weights * (fold_of != fold) if folds > 1 else weights), fold_of == fold
+        tables = estimates(counts, form.frequencies, form.smoothing, protein=form.alphabet == AMINO_ACIDS)
+        elements, offsets = own[family.owners], offsets_of(np.diff(family.offsets)[own])
+        slots[elements] = Scorer(*tables, form.frequencies, local=False).paths(family.codes[elements], offsets)[0]
+    return slots
 
 
 def _weights(form: ProfileHMM, family: Family, given: Floats) -> Floats:

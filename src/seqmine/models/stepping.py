@@ -139,11 +139,7 @@ def blend(model: Model, belief: Belief) -> Floats:
 
 
 def among(model: Model, belief: Belief, allowed: Array) -> Belief:
-    if len(belief) * int(allowed.sum()) > _MOST_BRANCHES:
-        raise LimitError(
-            f"{model.describe()} could be in over {_MOST_BRANCHES:,} states here, which is too many to follow. Ask "
-            f"for fewer {option('steps')}, or use a model with a shorter memory."
-        )
+    check_branches(model, len(belief) * int(allowed.sum()))
     merged: dict[Any, list[Any]] = {}
     with Task("Predicting", len(belief)) as task:
         for state, weight in belief:
@@ -199,6 +195,14 @@ def simulated(model: Model, series: Sequences, steps: int, level: float, random:
             task.step(1)
             paths.append(_drawn(model, state, steps, random))
     return Forecast.of_paths(np.array(paths), level)
+
+
+def check_branches(model: Model, states: int) -> None:
+    if states > _MOST_BRANCHES:
+        raise LimitError(
+            f"{model.describe()} could be in over {_MOST_BRANCHES:,} states here, which is too many to follow. Ask "
+            f"for fewer {option('steps')}, or use a model with a shorter memory."
+        )
 
 
 def check_size(elements: int) -> None:
