@@ -90,6 +90,13 @@ def test_generated_sequences_have_the_profiles_probabilities():
         )
 
 
+def test_sequences_that_merely_have_one_length_are_aligned_first():
+    text = "".join(sm.sample("dna")[0])
+    shifted = [text[start : start + 60] for start in (0, 2, 3, 5)]
+    chosen, taken = (sm.fit(shifted, sm.ProfileHMM(aligned=aligned)).report.bits for aligned in (None, True))
+    assert chosen < 0.6 * taken
+
+
 def test_copies_count_for_little():
     family = ["ACGTACGT"] * 20 + ["TTGTACGA"]
     weighted, plain = (sm.fit(family, replace(PLAIN, weighting=on)).emissions[0, 3] for on in (True, False))

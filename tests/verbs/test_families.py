@@ -20,10 +20,10 @@ def test_every_residue_is_kept_in_order_and_no_column_is_empty():
     assert result.columns["filled"].min() > 0
 
 
-def test_events_align_as_lists():
+def test_events_align_too():
     steps = ["open", "triage", "ask", "answer", "solve", "close"]
     table = sm.multialign([steps, steps[:2] + steps[4:], steps]).table
-    assert table["aligned"][1].to_list() == ["open", "triage", None, None, "solve", "close"]
+    assert table["aligned"][1] == "open -> triage -> - -> - -> solve -> close"
 
 
 def test_new_sequences_align_to_a_given_profile():

@@ -18,6 +18,8 @@ from seqmine.verbs.following import holds_rules
 from seqmine.verbs.index import load, opened
 from seqmine.verbs.models import Catalog
 
+_ADJUSTABLE = frozenset({"mode", "method", "smoothing"})
+
 
 def catalog_of(one: Option) -> Catalog:
     return next(mark for mark in one.marks if isinstance(mark, Catalog))
@@ -64,6 +66,8 @@ def built(verb: Callable[..., Any], given: str | None, fields: dict[str, Any], d
     if holds_rules(given):
         raise InputError(f"{option(min(fields | wrapping))} does not go with a table of rules.")
     model = catalog.resolved(given) if profile is None else load(given, name=profile)
+    if exists(given) and given.lower() not in catalog.classes and (fixed := fields.keys() - _ADJUSTABLE):
+        raise InputError(f"{option(min(fixed))} is settled by the saved model. Leave it out, or fit a new one.")
     for name, value in fields.items():
         if name not in options_of(type(model)):
             users = " or ".join(option("model", user) for user in _users(catalog.classes)[name])

@@ -108,20 +108,20 @@ def background_of(alphabet: tuple[str, ...], codes: Array) -> Floats:
     return counts / counts.sum()
 
 
-def estimates(counts: Sums, background: Floats, smoothing: float, *, protein: bool) -> tuple[Floats, Floats]:
+def estimates(counts: Sums, alphabet: tuple[str, ...], background: Floats, smoothing: float) -> tuple[Floats, Floats]:
     """The emissions and the transitions, from counts and `smoothing` times the usual pseudocounts."""
     moves, emitted, _ = counts.parts
     prior = np.array([_END_MOVES, *[_MOVES] * (len(emitted) - 1), _END_MOVES])
     prior[-1, :, 2] = 0
-    pseudocounts = np.broadcast_to(background, emitted.shape)
-    if protein and smoothing:
+    plain = np.broadcast_to(background, emitted.shape)
+    pseudocounts = plain
+    if alphabet == AMINO_ACIDS and smoothing:
         # Related sequences say much the same, so a family counts for as many as its columns have different residues.
         worth = min(max((emitted > 1e-9).sum(axis=1).mean(), 1) / max(moves[0, 0].sum(), 1e-300), 1)
         moves, emitted = moves * worth, emitted * worth
-        pseudocounts = _BLOSUM_COUNTS * estimated(emitted, pseudocounts, 0) @ _substitutions()
+        pseudocounts = _BLOSUM_COUNTS * estimated(emitted, plain, 0) @ _substitutions()
     usual = prior / prior.sum(axis=2, keepdims=True)
-    emissions = estimated(emitted + smoothing * pseudocounts, np.broadcast_to(background, emitted.shape), 0)
-    return emissions, estimated(moves + smoothing * prior, usual, 0)
+    return estimated(emitted + smoothing * pseudocounts, plain, 0), estimated(moves + smoothing * prior, usual, 0)
 
 
 @cache

@@ -76,6 +76,10 @@ class Markov(Model):
             raise InputError(f"An adaptive chain takes no {option('transitions')}, and smoothing only above 0.")
         if isinstance(self.counts, Mapping):
             fields["counts"] = Grams.of(np.array(self.counts["codes"], np.int32), np.array(self.counts["counts"]))
+        if self.counts is not None:
+            codes, size = self.counts.codes, len(self.symbols)
+            if len(codes) != self._order + 1 or codes.min(initial=0) < 0 or codes[-1].max(initial=0) >= size:
+                raise InputError("The counts are for another order or alphabet. Fit the chain again.")
         if self.shares is not None:
             fields["shares"] = probabilities(self.shares, "shares", (len(self.symbols),))
         if given is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from seqmine.errors import InputError, option
 from seqmine.models.combined import Combined, each_refitted
 from seqmine.models.model import Capability, Model
 from seqmine.models.training import Sums
-from seqmine.signatures import Count, check_fields
+from seqmine.signatures import Between, check_fields
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +34,7 @@ class Periodic(Combined):
     """
 
     model: Any
-    period: Count | None = None
+    period: Annotated[int, Between(1, 1000)] | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)

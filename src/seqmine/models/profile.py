@@ -18,7 +18,7 @@ from seqmine.models import stepping
 from seqmine.models.families import Family, estimates
 from seqmine.models.model import Model
 from seqmine.models.probabilities import Learned, numbers, probabilities
-from seqmine.models.symbols import AMINO_ACIDS, checked_alphabet, codes_of, totals
+from seqmine.models.symbols import checked_alphabet, codes_of, totals
 from seqmine.models.training import Plan, Sums, impossible, weighted
 from seqmine.results.matrices import Matrix
 from seqmine.signatures import Between, check_fields
@@ -43,7 +43,8 @@ class ProfileHMM(Model):
 
     Args:
         mode: Match any parts of the profile to any parts of a sequence (local), or the whole to the whole (global).
-        aligned: Whether the sequences are aligned already, with - or . for gaps. By default, if all have one length.
+        aligned: Whether the sequences are aligned already, with - or . for gaps. By default, if all have one length
+            and either have gaps or gain nothing from them.
         matches: The columns of the alignment to make match states, from 0. By default, those that half fill.
         weighting: Count a sequence for less the more there are like it.
         smoothing: The strength of the priors, as a multiple of the usual. Those for proteins come from BLOSUM62.
@@ -180,7 +181,7 @@ class ProfileHMM(Model):
         return replace(family.counts(weights), bits=weighted(plain - scores, weights))
 
     def refitted(self, statistics: Sums) -> ProfileHMM:
-        emissions, moves = estimates(statistics, self.frequencies, self.smoothing, protein=self.alphabet == AMINO_ACIDS)
+        emissions, moves = estimates(statistics, self.alphabet, self.frequencies, self.smoothing)
         counts = dict(zip(("moves", "matches", "inserts"), statistics.parts, strict=True))
         return replace(self, emissions=emissions, transitions=moves, counts=counts)
 

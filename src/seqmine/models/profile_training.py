@@ -16,8 +16,8 @@ from seqmine.errors import InputError, option
 from seqmine.models.families import Family, background_of, common_columns, estimates
 from seqmine.models.profile import DASHES, ProfileHMM, dashes
 from seqmine.models.profile_scoring import Scorer
-from seqmine.models.symbols import AMINO_ACIDS, alphabet_of
-from seqmine.models.training import Plan, report_of, reported
+from seqmine.models.symbols import alphabet_of
+from seqmine.models.training import Plan, report_of, reported, weighted
 
 _MOST_ROUNDS, _FOLDS, _FOLDED_ROUNDS, _MOST_TRAINED_ON = 20, 4, 3, 500
 _SETTLED = 0.002
@@ -32,13 +32,17 @@ def train_profile(form: ProfileHMM, data: Sequences, plan: Plan) -> tuple[Profil
     codes, offsets = form.residues(data)
     form = replace(form, frequencies=form.frequencies if form.ready else background_of(symbols, codes))
     weights = plan.weights_for(data)
+    families = []
     if form.aligned or form.matches or (form.aligned is None and data.common_length):
-        family, converged = _as_aligned(form, data, codes, offsets, weights), True
-    else:
-        family, converged = _trained(form, data, codes, offsets, plan)
-    return reported(
-        form.refitted(family.counts(_weights(form, family, weights))), data, plan, converged=converged
-    ), family
+        families.append((_as_aligned(form, data, codes, offsets, weights), True))
+    # Sequences of one length and without gaps may be an alignment, or may only have been cut to that length.
+    if not families or (form.aligned is None and not form.matches and form.smoothing and not dashes(data).any()):
+        families.append(_trained(form, data, codes, offsets, plan))
+    made = [(form.refitted(own.counts(_weights(form, own, weights))), own, done) for own, done in families]
+    if len(made) > 1:
+        made.sort(key=lambda one: weighted(replace(one[0], mode="global").costs(data), weights))
+    profile, family, converged = made[0]
+    return reported(profile, data, plan, converged=converged), family
 
 
 def _as_aligned(form: ProfileHMM, data: Sequences, codes: Array, offsets: Integers, weights: Floats) -> Family:
@@ -86,7 +90,7 @@ def _realigned(form: ProfileHMM, family: Family, weights: Floats, folds: int) ->
     slots, fold_of = np.empty_like(family.slots), np.arange(len(weights)) % folds
     for fold in range(folds):
         counts, own = family.counts(weights * (fold_of != fold) if folds > 1 else weights), fold_of == fold
-        tables = estimates(counts, form.frequencies, form.smoothing, protein=form.alphabet == AMINO_ACIDS)
+        tables = estimates(counts, form.alphabet, form.frequencies, form.smoothing)
         elements, offsets = own[family.owners], offsets_of(np.diff(family.offsets)[own])
         slots[elements] = Scorer(*tables, form.frequencies, local=False).paths(family.codes[elements], offsets)[0]
     return slots

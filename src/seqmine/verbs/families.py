@@ -58,7 +58,6 @@ def multialign(
     """
     import polars as pl
 
-    from seqmine.data.columns import listed
     from seqmine.data.texts import joined
 
     sequences, profile = chosen(data, ProfileHMM() if model is None else model)
@@ -66,14 +65,13 @@ def multialign(
         raise InputError(f"{option('model')} must be a profile here, and {profile.describe()} is not one.")
     rows, matches, profile = align_family(sequences, profile)
     assert rows.alphabet is not None
-    symbols, letters = rows.alphabet.column()[rows.values], rows.alphabet.letters
-    aligned = joined(symbols, rows.offsets, "") if letters else listed(symbols.replace(DASHES[0], None), rows.offsets)
+    aligned = joined(rows.alphabet.column()[rows.values], rows.offsets, "" if rows.alphabet.letters else " -> ")
     table = pl.DataFrame({"id": rows.id_column(np.arange(len(rows))), "aligned": aligned})
     summary = (
         f"{counted(len(rows), 'sequence')} in {counted(len(matches), 'column')}, {matches.sum():,} of them matches."
     )
     stats = {"columns": len(matches), "matches": int(matches.sum())}
-    text = (lambda: _text(table)) if letters else None
+    text = (lambda: _text(table)) if rows.alphabet.letters else None
     tables = {"alignment": lambda: table, "columns": lambda: _columns(rows, matches)}
     return Alignment(tables, lambda: _figure(rows), summary, stats, text, data=rows, model=profile)
 
