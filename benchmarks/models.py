@@ -68,7 +68,7 @@ def hmm_rows(what, channels, count, length, threads):
 
 
 @job
-def hmm():
+def hmm_many():
     for threads in (None, 1):
         yield from hmm_rows("2,000 by 500 symbols", 0, 2000, 500, threads)
 
@@ -80,7 +80,7 @@ def hmm_long():
 
 @job
 def hmm_gaussian():
-    yield from hmm_rows("500 by 500 in 3 channels", 3, 500, 500, None)
+    yield from hmm_rows("2,000 by 500 in 3 channels", 3, 2000, 500, None)
 
 
 @job

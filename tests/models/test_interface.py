@@ -210,6 +210,12 @@ def test_mapping_sums_over_all_that_could_lie_behind(name):
     )
 
 
+def test_a_mixture_of_profiles_tells_families_apart():
+    data = sm.sample("dna").take(range(16))
+    groups = sm.decode(data, sm.Mixture([sm.fit(data.take([row]), "profilehmm") for row in (0, 8)])).table["state"]
+    assert groups.to_list() == ["0"] * 8 + ["1"] * 8
+
+
 def test_a_mapped_density_integrates_to_one():
     model, grid = sm.Mapped(sm.AR(coefficients=[0.5], variance=0.1), np.exp, np.log), np.linspace(1e-3, 12, 3000)
     assert np.trapezoid(np.exp2(-model.costs(sm.read(grid[:, None]))), grid) == pytest.approx(1, abs=1e-4)

@@ -157,7 +157,9 @@ class ARIMA(Model):
         except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             raise InputError(f"{self.describe()} cannot be fitted to {data.source.name}: {error}") from None
         parameters = dict(zip(found.param_names, found.params.tolist(), strict=True))
-        parameters["sigma2"] = max(parameters["sigma2"], float(least_variances(data, 1e-9)[0]) / self.scaling[1] ** 2)
+        parameters["sigma2"] = max(
+            parameters["sigma2"], float(least_variances(data, self.background, 1e-9)[0]) / self.scaling[1] ** 2
+        )
         return reported(
             replace(self, parameters=parameters), data, plan, converged=bool(found.mle_retvals["converged"])
         )

@@ -67,6 +67,8 @@ class AR(Lagged):
             if self.intercept is not None or self.variance is not None:
                 raise InputError(f"{option('intercept')} and {option('variance')} go with {option('coefficients')}.")
             return
+        if self.frame is not None:
+            raise InputError(f"{option('frame')} is for fitting, so it does not go with {option('coefficients')}.")
         given = self.coefficients
         rows = np.atleast_2d(numbers(given, "coefficients") if self.lags is None or len(self.lags) else given)
         if self.lags is None:

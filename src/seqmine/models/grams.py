@@ -161,20 +161,6 @@ def distinct(codes: Array) -> tuple[Array, Integers]:
     return np.ascontiguousarray(codes[:, examples]), numbers
 
 
-def earlier_copies(numbers: Integers) -> Integers:
-    """How often each value has occurred before.
-
-    >>> earlier_copies(np.array([0, 1, 0, 0, 1])).tolist()
-    [0, 0, 1, 2, 1]
-    """
-    counts = np.bincount(numbers)
-    # NumPy sorts 16-bit keys by radix, in linear time.
-    order = (numbers.astype(np.uint16) if len(counts) <= 1 << 16 else numbers).argsort(kind="stable")
-    copies = np.empty_like(numbers)
-    copies[order] = np.arange(len(numbers)) - (counts.cumsum() - counts).repeat(counts)
-    return copies
-
-
 def _keys(codes: Array) -> Array:
     """Each column as bytes that sort as it does."""
     rows = np.ones((codes.shape[1], len(codes) + 1), ">u4")

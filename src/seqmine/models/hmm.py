@@ -12,6 +12,7 @@ import numpy as np
 
 from seqmine.compute.blocks import slices
 from seqmine.compute.memory import Array
+from seqmine.data.alphabet import Alphabet
 from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Kind, Sequences
 from seqmine.errors import InputError, LimitError, counted, option, quote
@@ -30,6 +31,7 @@ from seqmine.models.probabilities import (
     smoothing_bits,
 )
 from seqmine.models.spreads import least_variances, spread_of
+from seqmine.models.starts import starting_emissions, starting_means
 from seqmine.models.stepping import Belief, Forecast, Normal
 from seqmine.models.symbols import alphabet_of, checked_alphabet, coder
 from seqmine.models.training import Sums, impossible, weighted
@@ -243,29 +245,23 @@ class HMM(Model):
         return replace(self, states=names) if numbered or not self.states else self
 
     def initial(self, data: Sequences, random: np.random.Generator) -> HMM:
-        """What is not given starts from a stretch of the data for each state, in a chain that tends to stay."""
-        count = len(self.states)
+        """What is not given starts from a part of the data for each state, in a chain that tends to stay."""
+        count, stay = len(self.states), random.choice([0.3, 0.8, 0.95]) if data.alphabet else 0.9
         made: dict[str, Any] = {}
-        stay = random.choice([0.3, 0.8, 0.95]) if data.alphabet else 0.9
         if self.transitions is None:
             made["transitions"] = stay * np.eye(count) + (1 - stay) * random.dirichlet(np.full(count, 5), count)
         if data.alphabet is None:
-            spread, floors = spread_of(data), least_variances(data, _LEAST_VARIANCE)
-            if self.means is not None:
+            made["floors"] = least_variances(data, spread := spread_of(data), _LEAST_VARIANCE)
+            if self.means is None:
+                made["means"] = starting_means(data, spread, count, random)
+                made["variances"] = np.tile(spread.sd**2, (count, 1))
+            else:
                 check_width(self, self.means.shape[1], data)
-                return replace(self, **made, floors=np.minimum(floors, self.variances.min(axis=0)))
-            means, variances = _spread_points(data, spread, count, random), np.tile(spread.sd**2, (count, 1))
-            return replace(self, **made, means=means, variances=variances, floors=floors)
-        if self.emissions is not None:
-            return replace(self, **made)
-        model = replace(self, alphabet=self.alphabet or alphabet_of(data))
-        codes, size = coder(model.symbols, data).take(data.values), len(model.symbols)
-        common = np.bincount(codes, minlength=size + 1)[:size] + 1.0
-        rows = common / common.sum() * random.gamma(4, 0.25, (count, size))
-        for row, at in zip(rows, random.integers(0, max(len(codes), 1), count), strict=True):
-            stretch = codes[at : at + round(2 / (1 - stay))]
-            row += np.bincount(stretch, minlength=size + 1)[:size] / max(len(stretch), 1)
-        return replace(model, **made, emissions=rows / rows.sum(axis=1, keepdims=True))
+                made["floors"] = np.minimum(made["floors"], self.variances.min(axis=0))
+        elif self.emissions is None:
+            made["alphabet"] = symbols = Alphabet(self.alphabet or alphabet_of(data))
+            made["emissions"] = starting_emissions(data, symbols, count, round(2 / (1 - stay)), random)
+        return replace(self, **made)
 
     def statistics(self, data: Sequences, weights: Floats) -> Sums:
         if self.method == "baum-welch":
@@ -330,14 +326,3 @@ class HMM(Model):
 
         self._check_ready()
         return Trellis(self.start, self.transitions, self._emissions(data), data.offsets)
-
-
-def _spread_points(data: Sequences, spread: Normal, count: int, random: np.random.Generator) -> Floats:
-    """Elements that tend to lie far from each other, in rising order of the first channel."""
-    points = np.nan_to_num((data.values[random.integers(0, len(data.values), 2000)] - spread.mean) / spread.sd)
-    chosen, distances = [], np.full(len(points), 1e3)
-    for _ in range(count):
-        chosen.append(points[random.choice(len(points), p=distances / distances.sum())])
-        distances = np.minimum(distances, np.linalg.norm(points - chosen[-1], axis=1) + 1e-9)
-    centres = np.array(chosen) + random.normal(0, 0.01, (count, data.width))
-    return centres[centres[:, 0].argsort()] * spread.sd + spread.mean

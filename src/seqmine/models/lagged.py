@@ -36,7 +36,8 @@ class Opening(NamedTuple):
 
     @classmethod
     def of(cls, data: Sequences) -> Opening:
-        (mean, sd), floor = spread_of(data), least_variances(data, _LEAST_VARIANCE)
+        mean, sd = spread = spread_of(data)
+        floor = least_variances(data, spread, _LEAST_VARIANCE)
         slope, step_sd = np.zeros(data.width), sd.copy()
         for channel in range(data.width):
             pairs = windows(data, channel, [1, 0], slice(0, len(data.values))) - mean[channel]

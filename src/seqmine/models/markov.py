@@ -15,14 +15,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from seqmine.compute.blocks import row_blocks, run_blocks, slices
+from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.memory import Array
-from seqmine.compute.progress import Task
-from seqmine.data.ragged import Floats, Integers, offsets_of, part_of
+from seqmine.data.ragged import Floats, Integers, offsets_of
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.errors import InputError, LimitError, counted, option
+from seqmine.io.reading import read
 from seqmine.models import stepping
-from seqmine.models.grams import Grams, distinct, earlier_copies, grams_at
+from seqmine.models.adaptive import learned_bits
+from seqmine.models.grams import Grams, distinct, grams_at
 from seqmine.models.model import Model
 from seqmine.models.probabilities import Learned, Square, labels_of, long_run, numbers, probabilities
 from seqmine.models.stepping import Belief
@@ -55,7 +56,7 @@ class Markov(Model):
             each symbol is; for an adaptive chain it is 1.
         alphabet: The symbols, such as "ACGT" or "sun,rain". By default, those of the data.
         transitions: The probabilities of the next symbol, a row for each symbol or each context in sorted order.
-        start: The probabilities of the first symbol or state.
+        start: The probabilities of the first symbol. By default, its share in the long run.
     """
 
     order: Annotated[int, Between(0, 255)] | None = None
@@ -111,8 +112,6 @@ class Markov(Model):
     def distributions(self, steps: int, after: Iterable[str] = ()) -> Floats:
         """The probability of each symbol at each of so many steps, from the start or after some symbols."""
         self._check_ready()
-        from seqmine.io.reading import read
-
         after = list(after)
         state = self.last_states(read([after], kind="symbols"))[0] if after else self.begin()
         return stepping.ahead(self, state, steps)
@@ -132,17 +131,16 @@ class Markov(Model):
         return _context_shares(rows, np.array([chances.get(context, 0) for context in contexts])) @ rows
 
     def surprise(self, data: Sequences) -> Floats:
-        table, bits = coder(self.symbols, data), np.empty(len(data.values))
+        table = coder(self.symbols, data)
+        if self.adaptive:
+            return learned_bits(data, table, self._order, self._prior, self._at_once)
+        bits = np.empty(len(data.values))
 
         def price(part: slice) -> None:
             grams, numbers = distinct(grams_at(data, table, part, self._order, len(self.symbols)))
             bits[part] = stepping.bits_of(self._chances(grams)).take(numbers)
 
-        if self.adaptive:
-            blocks = row_blocks(data.offsets, self._at_once)
-            run_blocks(lambda rows: self._learn(data, table, rows, bits), blocks, "Scoring")
-        else:
-            run_blocks(price, slices(0, len(bits), self._at_once), "Scoring")
+        run_blocks(price, slices(0, len(bits), self._at_once), "Scoring")
         return bits
 
     def _chances(self, grams: Array) -> Floats:
@@ -156,28 +154,6 @@ class Markov(Model):
                 sums = sums[seen | (depth == 0)] + self._prior.sum()
                 chances[done] = np.divide(counts, sums, np.full(len(done), 1 / len(self.symbols)), where=sums > 0)
         return chances
-
-    def _learn(self, data: Sequences, table: Array, rows: slice, bits: Floats) -> None:
-        """Price some sequences adaptively. Only a long one has several parts, between which the counts carry over."""
-        size, prior = len(self.symbols), np.append(self._prior, 0)
-        parts, seen = (
-            slices(data.offsets[rows.start], data.offsets[rows.stop], 2 * self._at_once),
-            Grams.none(self._order + 1),
-        )
-        with Task("Scoring", len(parts)) as task:
-            for part in parts:
-                task.step(1)
-                owners = part_of(data.offsets[rows.start : rows.stop + 1], np.arange(part.start, part.stop))
-                grams = np.vstack([owners.astype(np.int32), grams_at(data, table, part, self._order, size)])
-                known = grams[-1] < size
-                found, numbers = distinct(grams[:, known])
-                contexts, context_numbers = distinct(found[:-1])
-                counts = earlier_copies(numbers) + (seen.look_up(found)[0] + prior[found[-1]])[numbers]
-                sums = (seen.contexts.look_up(contexts)[0] + prior.sum())[context_numbers][numbers]
-                bits[part] = 0
-                bits[part][known] = np.log2((sums + earlier_copies(context_numbers[numbers])) / counts)
-                if part is not parts[-1]:
-                    seen += Grams(found, np.bincount(numbers).astype(np.float64))
 
     def begin(self) -> Any:
         """The context, latest symbol first, and for an adaptive chain the counts so far."""

@@ -36,8 +36,10 @@ class Normal(NamedTuple):
 
     def bits(self, values: Array) -> Floats:
         """The cost of each row of values, by its density. A gap costs nothing."""
-        nats = ((values - self.mean) / self.sd) ** 2 / 2 + np.log(self.sd) + log(2 * pi) / 2
-        return np.where(np.isnan(values), 0, nats).sum(axis=-1) / log(2)
+        twice = np.square((values - self.mean) / self.sd)
+        twice += 2 * np.log(self.sd) + log(2 * pi)
+        np.copyto(twice, 0, where=np.isnan(values))
+        return np.einsum("...c->...", twice) / log(4)
 
     def blended(self, shares: Floats) -> Normal:
         """The one with the mean and the variance of a mixture of these, which are given a row each."""
