@@ -10,7 +10,6 @@ from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, counted, option, printable
 from seqmine.io.reading import Data
 from seqmine.io.saving import is_for_residues, save_sequences
-from seqmine.learning.multiple_alignment import align_family
 from seqmine.models.catalog import ProfileHMM
 from seqmine.models.profile import DASHES
 from seqmine.results.result import Result
@@ -59,6 +58,7 @@ def multialign(
     import polars as pl
 
     from seqmine.data.texts import joined
+    from seqmine.learning.multiple_alignment import align_family
 
     sequences, profile = chosen(data, ProfileHMM() if model is None else model)
     if not isinstance(profile, ProfileHMM):
