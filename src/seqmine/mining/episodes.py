@@ -30,9 +30,11 @@ def waits_in(events: Events) -> Integers:
 
 
 def usual_window(events: Events) -> int:
-    """In ticks, five times the median wait, so that a window holds a handful of events where they come at all."""
+    """In ticks, about five times the median wait, so that a window holds a handful of events."""
     waits = waits_in(events)
-    return _EVENTS_A_WINDOW * (int(np.quantile(waits[waits > 0], 0.5, method="lower")) if waits.any() else 1)
+    width = _EVENTS_A_WINDOW * (int(np.quantile(waits[waits > 0], 0.5, method="lower")) if waits.any() else 1)
+    unit = next(unit for unit in events.clock.units if unit <= width // 3)
+    return round(width / unit) * unit
 
 
 def windowed(events: Events, width: int, parallel: bool) -> Events:
@@ -74,9 +76,8 @@ class EpisodeRules:
 
     @cached_property
     def sides(self) -> tuple[Patterns, Patterns]:
-        whole = self.episodes[self.sources]
-        picked = positions_in(whole.lengths) == self._picks[1].repeat(whole.lengths)
-        return whole.where(~picked), whole.where(picked)
+        picked = self.episodes.tokens[self.episodes.offsets[self.sources] + self._picks[1]]
+        return self.episodes.without(*self._picks), Patterns.of_rows(picked[:, None] | 1)
 
     def confidences(self) -> Floats:
         """The share of the antecedent's windows that hold the episode, or of its occurrences that open one."""

@@ -132,7 +132,8 @@ class Listing:
         from seqmine.mining.patterns.condensing import maximal_among
 
         first = self.head(_SEARCHED_FOR_PATHS).patterns
-        chosen = first[maximal_among(first, self.events.taxonomy)[:_PATHS]]
+        longest = maximal_among(first, self.events.taxonomy)
+        chosen = first[longest[np.argsort(np.diff(first.first_steps)[longest] == 1, kind="stable")[:_PATHS]]]
         paths = [tuple(map(tuple, steps)) for steps in chosen.column(self.events.taxonomy.alphabet).to_list()]
         prefixes = list(dict.fromkeys(path[: step + 1] for path in paths for step in range(min(len(path), _STEPS))))
         ranks = {prefix: rank for rank, prefix in enumerate(prefixes)}
@@ -160,7 +161,7 @@ class Listing:
         if not len(self.patterns):
             return timeline_figure([], [], "", "No pattern", self.subtitle)
         one, data, ticks = (
-            self[(np.diff(self.patterns.first_steps) > 1).argmax(keepdims=True)],
+            self[(np.diff(self.patterns.first_steps) > 1).argmax(0, keepdims=True)],
             self.events.data,
             self.events.ticks,
         )
