@@ -23,7 +23,7 @@ def spelled(data):
         TIDY.replace("\n", " \n\n"),
         TIDY.encode("utf-8-sig"),
         TIDY.encode("utf-16"),
-        gzip.compress(TIDY.encode()),
+        gzip.compress(TIDY.encode(), mtime=0),
         "\n; made in 2024\n" + TIDY.replace("ACA", "; a > b\nACA"),
         "  > a\t first  of two\n GA TT\t\nA\u00a0CA\n >b \nTAG",
     ],

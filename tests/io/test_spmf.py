@@ -20,7 +20,7 @@ TIDY = "1 -1 3 2 -1 -2\n10 -1 1 -1 -2\n"
         TIDY.replace("3 2", "2 3 2"),
         "# made in 2024\n% by hand\n@NAME=baskets\n" + TIDY,
         TIDY.encode("utf-16"),
-        gzip.compress(TIDY.encode()),
+        gzip.compress(TIDY.encode(), mtime=0),
     ],
 )
 @pytest.mark.parametrize("name", ["t.spmf", "t.txt", "t.seq"])

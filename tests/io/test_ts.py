@@ -23,7 +23,7 @@ TOY = """# Two channels: of unequal length
     [
         ("t.ts", TOY),
         ("t.txt", TOY),
-        ("t.ts.gz", gzip.compress(TOY.encode())),
+        ("t.ts.gz", gzip.compress(TOY.encode(), mtime=0)),
         ("t.ts", TOY.replace("\n", " \r\n\r\n").rstrip().encode("utf-8-sig")),
         ("t.ts", TOY.replace(",", ", ").replace(":", " : ").replace("#", "%")),
         ("t.ts", TOY.replace("@classLabel true", "@CLASSLABEL\tTrue").replace("@data", "@DATA\n# note")),

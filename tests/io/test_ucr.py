@@ -17,7 +17,7 @@ TEXT = "".join("\t".join(map(str, row)) + "\n" for row in ROWS)
         ("Toy_TEST", TEXT.replace("\t", ";").replace(".", ",")),
         ("Toy_TRAIN.txt", "".join("".join(f"{value:16.7e}" for value in row) + "\n" for row in ROWS)),
         ("Toy_TRAIN.tsv", "".join("\t".join(f"{value:.7e}" for value in row) + "\n" for row in ROWS)),
-        ("Toy_TRAIN.tsv.gz", gzip.compress(TEXT.encode())),
+        ("Toy_TRAIN.tsv.gz", gzip.compress(TEXT.encode(), mtime=0)),
     ],
 )
 def test_the_archive_is_known_by_its_names(read_written, by_id, name, content):

@@ -110,6 +110,8 @@ def test_published_values_that_plain_scaling_gets_wrong():
 def test_a_value_that_only_an_unreachable_state_could_explain():
     model = sm.HMM(start=[1, 0], transitions=np.eye(2), means=[0, 1000], variances=[1, 1])
     assert model.bits([1000.0]) * log(2) == pytest.approx(500_000 + log(2 * np.pi) / 2)
+    narrow = sm.HMM(transitions=[[1]], means=[0], variances=[1e-200])
+    assert np.isfinite(sm.score([1e99, -1e99], narrow).table.row(0)[1:]).all()
 
 
 @pytest.mark.parametrize("channels", [0, 2])

@@ -1,6 +1,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,6 +90,8 @@ def test_a_gap_costs_nothing_and_starts_the_context_afresh():
 def test_transitions_by_name_and_as_text():
     named = sm.Markov(transitions={"sun": {"sun": 0.9, "rain": 0.1}, "rain": {"rain": 0.7, "sun": 0.3}})
     typed = sm.Markov(transitions="0.9 0.1; 0.3 0.7", alphabet=["sun", "rain"])
+    framed = sm.Markov(transitions=pd.DataFrame([[0.3, 0.7], [0.9, 0.1]], ["rain", "sun"], ["sun", "rain"]))
+    assert framed.table.equals(named.table)
     assert named.alphabet == typed.alphabet
     assert named.transitions.tolist() == typed.transitions.tolist() == WEATHER.transitions.tolist()
 

@@ -37,6 +37,7 @@ def test_an_answer_or_an_input_error(verb, measure, name):
         "query": data.take([0]),
         "a": data.take([0]),
         "b": data.take([len(data) - 1]),
+        "pattern": "a -> c",
         "measure": measure,
     }
     try:

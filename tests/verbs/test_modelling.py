@@ -31,6 +31,8 @@ def test_case_and_unknown_residues():
 def test_tied_events_are_taken_in_order_and_itemsets_are_refused():
     log = pl.DataFrame({"id": [1, 1, 1], "time": [1, 1, 2], "item": ["T", "H", "H"]})
     assert sm.score(log, COIN).positions["symbol"].to_list() == ["T", "H", "H"]
+    for said in (sm.score(log, COIN), sm.fit(log), sm.multialign(log)):
+        assert "tied events in the order of the file" in repr(said)
     with pytest.raises(sm.InputError, match="holds itemsets"):
         sm.score([[["H", "T"], ["H"]]], COIN)
 

@@ -78,6 +78,7 @@ class ARIMA(Model):
         return "ARIMA" + ("({},{},{})".format(*self.order) if self.order else "") + cycle
 
     def surprise(self, data: Sequences) -> Floats:
+        self._check_ready()
         check_width(self, 1, data)
         bits = np.zeros(len(data.values))
         with Task("Scoring", len(data)) as task:

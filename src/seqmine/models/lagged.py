@@ -84,6 +84,7 @@ class Lagged(Model):
         return Opening(*self.opening)
 
     def surprise(self, data: Sequences) -> Floats:
+        self._check_ready()
         check_width(self, len(self.sd), data)
         bits = np.zeros(len(data.values))
 

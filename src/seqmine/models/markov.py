@@ -131,6 +131,7 @@ class Markov(Model):
         return _context_shares(rows, np.array([chances.get(context, 0) for context in contexts])) @ rows
 
     def surprise(self, data: Sequences) -> Floats:
+        self._check_ready()
         table = coder(self.symbols, data)
         if self.adaptive:
             return learned_bits(data, table, self._order, self._prior, self._at_once)

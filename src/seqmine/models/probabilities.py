@@ -20,8 +20,8 @@ _SLACK = 0.0015
 
 
 def labels_of(given: Any, *, of_columns: bool = False) -> tuple[str, ...] | None:
-    """The names of the rows or the columns, if a matrix is given as a dict of dicts."""
-    if not isinstance(given, Mapping):
+    """The names of the rows or the columns, if a matrix is given as a dict of dicts or a pandas frame."""
+    if not isinstance(given := _unframed(given), Mapping):
         return None
     rows = [row for row in given.values() if isinstance(row, Mapping)] if of_columns else [given]
     return tuple(dict.fromkeys(str(key) for row in rows for key in row)) or None
@@ -33,7 +33,7 @@ def numbers(given: Any, name: str, *labels: Sequence[str] | None) -> Floats:
         if isinstance(given, str):
             rows = [re.split(r"[,\s]+", row.strip()) for row in given.strip().split(";")]
             given = rows[0] if len(rows) == 1 else rows
-        values = np.array(_listed(given, name, labels), np.float64)
+        values = np.array(_listed(_unframed(given), name, labels), np.float64)
     except InputError:
         raise
     except (TypeError, ValueError, OverflowError):
@@ -94,6 +94,11 @@ def long_run(transitions: Floats, start: Floats) -> Floats:
         start = np.linalg.solve(shifted, start).clip(0)
         start /= start.sum()
     return start
+
+
+def _unframed(given: Any) -> Any:
+    """A pandas frame goes by its labels."""
+    return given.to_dict("index") if type(given).__name__ == "DataFrame" and hasattr(given, "index") else given
 
 
 def _listed(given: Any, name: str, labels: Sequence[Sequence[str] | None]) -> Any:

@@ -36,7 +36,7 @@ class Normal(NamedTuple):
 
     def bits(self, values: Array) -> Floats:
         """The cost of each row of values, by its density. A gap costs nothing."""
-        twice = np.square((values - self.mean) / self.sd)
+        twice = np.square(((values - self.mean) / self.sd).clip(-1e140, 1e140))
         twice += 2 * np.log(self.sd) + log(2 * pi)
         np.copyto(twice, 0, where=np.isnan(values))
         return np.einsum("...c->...", twice) / log(4)

@@ -15,7 +15,7 @@ import numpy as np
 from seqmine.compute.memory import Array
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats
-from seqmine.data.sequences import Sequences
+from seqmine.data.sequences import UNTIED, Sequences
 from seqmine.errors import InputError, counted, quote
 from seqmine.models.symbols import totals
 
@@ -53,6 +53,7 @@ class Report:
         history: What fitting lowers, at the start and after each step: the bits, plus those that smoothing adds.
         candidates: Each form that was tried, with its bits and those of its parameters.
         channels: The names of the data's channels.
+        untied: Whether events at one time were taken in the order of the file.
     """
 
     sequences: float
@@ -63,6 +64,7 @@ class Report:
     history: tuple[float, ...] = ()
     candidates: tuple[tuple[str, float, float], ...] = ()
     channels: tuple[str, ...] = ()
+    untied: bool = False
 
     @property
     def iterations(self) -> int:
@@ -80,7 +82,7 @@ class Report:
         if self.history or not self.converged:
             steps = f" in {counted(self.iterations, 'step')}" * bool(self.history)
             parts.append(f"{'converged' if self.converged else 'did not converge'}{steps}")
-        return ", ".join(parts)
+        return ", ".join(parts + [UNTIED] * self.untied)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +127,8 @@ def reported(model: M, data: Sequences, plan: Plan, **facts: Any) -> M:
     if not elements:
         raise InputError(f"{data.source.name} holds only gaps, so there is nothing to learn from.")
     bits, stating = weighted(model.costs(data), weights), model.stating_bits(elements)
-    return with_report(model, Report(float(weights.sum()), elements, bits, stating, channels=data.channels, **facts))
+    facts |= {"channels": data.channels, "untied": UNTIED in data.source.account}
+    return with_report(model, Report(float(weights.sum()), elements, bits, stating, **facts))
 
 
 def with_report(model: M, report: Report | None) -> M:

@@ -16,7 +16,7 @@ from seqmine.results.result import Result
 from seqmine.results.strips import strips_figure
 from seqmine.signatures import Count
 from seqmine.verbs.drawing import symbols_of
-from seqmine.verbs.models import Catalog, chosen
+from seqmine.verbs.models import Catalog, chosen, ties_note
 from seqmine.verbs.verb import AS_GIVEN, verb
 
 _ROWS_SHOWN, _LINE = 40, 100
@@ -67,9 +67,8 @@ def multialign(
     assert rows.alphabet is not None
     aligned = joined(rows.alphabet.column()[rows.values], rows.offsets, "" if rows.alphabet.letters else " -> ")
     table = pl.DataFrame({"id": rows.id_column(np.arange(len(rows))), "aligned": aligned})
-    summary = (
-        f"{counted(len(rows), 'sequence')} in {counted(len(matches), 'column')}, {matches.sum():,} of them matches."
-    )
+    size = f"{counted(len(rows), 'sequence')} in {counted(len(matches), 'column')}"
+    summary = f"{size}, {matches.sum():,} of them matches{ties_note(sequences)}."
     stats = {"columns": len(matches), "matches": int(matches.sum())}
     text = (lambda: _text(table)) if rows.alphabet.letters else None
     tables = {"alignment": lambda: table, "columns": lambda: _columns(rows, matches)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from seqmine.data.alphabet import Alphabet
 from seqmine.data.conforming import conformed_to
-from seqmine.data.sequences import Sequences, Source
+from seqmine.data.sequences import UNTIED, Sequences, Source
 from seqmine.errors import InputError, option, quote, suggestion
 from seqmine.files import exists
 from seqmine.io.reading import Data
@@ -60,11 +60,15 @@ def chosen(data: Data, given: ModelLike, *needs: Capability, unseen: Unseen = "e
 def ready(model: Model, data: Sequences, seed: int = 0) -> tuple[Model, str]:
     """The model, fitted to the data if it lacked parameters; and what a summary calls it."""
     if model.ready:
-        return model, model.describe()
+        return model, model.describe() + ties_note(data)
     model.require("fit")
     fitted = model.trained(data, Plan(seed=seed))
     stalled = fitted.report is not None and not fitted.report.converged
-    return fitted, f"{fitted.describe()}, fitted to this data{' without converging' * stalled}"
+    return fitted, f"{fitted.describe()}, fitted to this data{' without converging' * stalled}{ties_note(data)}"
+
+
+def ties_note(data: Sequences) -> str:
+    return f"; {UNTIED}" * (UNTIED in data.source.account)
 
 
 def suited(data: Sequences, model: Model, unseen: Unseen = "error") -> Sequences:

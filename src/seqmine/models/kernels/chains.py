@@ -291,7 +291,7 @@ def normal_logs(values: Array, means: Array, halves: Array, peaks: Array, out: A
                 if not math.isnan(values[t, c]):
                     away = load(means, c * width + v, LANES) - values[t, c]
                     logs += load(peaks, c * width + v, LANES) - away * load(halves, c * width + v, LANES) * away
-            store(out, t * width + v, logs)
+            store(out, t * width + v, maximum(logs, -1e280))
 
 
 @kernel
