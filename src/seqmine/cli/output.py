@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from seqmine.compute.blocks import slices
 from seqmine.data.sequences import Sequences
-from seqmine.errors import InputError, printable
+from seqmine.errors import InputError, option, printable
 from seqmine.files import exists, expanded, write_whole
 from seqmine.io.model_file import is_model_file
 from seqmine.io.saving import is_for_residues
@@ -36,6 +36,7 @@ def for_result(
     plot: str | None = None,
     format: Literal["table", "csv", "tsv", "json"] | None = None,
     table: str | None = None,
+    figure: str | None = None,
 ) -> Callable[[Result], None]:
     """Write a table and, on request, a figure.
 
@@ -45,9 +46,12 @@ def for_result(
         plot: Also write the figure to this .html file, which needs no network to open.
         format: What to print. The default is a table in a terminal, and CSV in a pipe.
         table: Which of the result's tables to write, if not the main one.
+        figure: Which of the result's figures to plot, if not the main one.
     """
     from seqmine.io.writing import TABLE_FORMATS, format_of
 
+    if figure is not None and plot is None:
+        raise InputError(f"{option('figure')} goes with {option('plot')}.")
     if written is not None:
         _checked(written, inputs)
     for name, formats in ((out, (*TABLE_FORMATS, "npy", "txt", "html")), (plot, ("html",))):
@@ -61,7 +65,7 @@ def for_result(
             from seqmine.results.report import figure_page
 
             with write_whole(plot) as file:
-                file.write(figure_page(result.plot()).encode())
+                file.write(figure_page(result.plot(figure)).encode())
             tell(f"Wrote {plot}")
         if out is not None:
             result.save(out, table)
