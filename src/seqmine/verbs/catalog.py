@@ -8,10 +8,13 @@ from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
 from seqmine.verbs.describing import info
 from seqmine.verbs.episodes import episodes
+from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index
+from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
 from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
+from seqmine.verbs.predicting import predict
 from seqmine.verbs.rules import rules
 from seqmine.verbs.searching import find, search
 
@@ -21,4 +24,5 @@ FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Compare": (align, distance, distances),
     "Find pathways": (consensus, evaluate),
     "Mine patterns": (patterns, matches, rules, episodes, contrast),
+    "Model": (fit, score, decode, predict, generate, multialign),
 }
