@@ -22,7 +22,7 @@ FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Look at and prepare data": (info, convert),
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
-    "Find pathways": (consensus, evaluate),
     "Mine patterns": (patterns, matches, rules, episodes, contrast),
+    "Find pathways": (consensus, evaluate),
     "Model": (fit, score, decode, predict, generate, multialign),
 }

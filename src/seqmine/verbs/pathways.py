@@ -14,7 +14,7 @@ from seqmine.results.figures import bars_figure
 from seqmine.results.result import Result
 from seqmine.signatures import Between, Count, Share
 from seqmine.verbs.index import opened
-from seqmine.verbs.verb import verb
+from seqmine.verbs.verb import AS_GIVEN, verb
 
 EXACT_UP_TO, USUAL_SAMPLE, LONGEST = 100_000, 30_000, 10_000
 
@@ -104,8 +104,8 @@ def consensus(
 @verb
 def evaluate(
     data: Data,
+    found: Annotated[Result | str | os.PathLike[str] | None, AS_GIVEN] = None,
     *,
-    found: Result | str | os.PathLike[str] | None = None,
     planted: str | None = None,
     threads: Count | None = None,
 ) -> Result:
@@ -116,7 +116,7 @@ def evaluate(
     planted pattern better. The other tables are planted and found.
 
     >>> data = sm.Baskets(patterns=3).generate(300)
-    >>> evaluate(data, found=sm.consensus(data)).table.select("patterns", "spurious", "redundant").row(0)
+    >>> evaluate(data, sm.consensus(data)).table.select("patterns", "spurious", "redundant").row(0)
     (3, 0, 0)
 
     Args:
