@@ -76,10 +76,10 @@ def by_effspm(data, least, miner):
     given = [[-x if not at else x for step in steps for at, x in enumerate(step)] for steps in numbered(data)]
 
     def same(ours, theirs):
-        # It leaves out single items, and gives no counts.
-        found = {steps_in(" ".join(f"| {-x}" if x < 0 else str(x) for x in p), "|") for p in theirs["patterns"]}
-        longer = {pattern for pattern in counts_of(data, ours) if sum(map(len, pattern)) > 1}
-        assert found == longer
+        # It leaves out single items, gives no counts and numbers the items anew, so only the shapes can be compared.
+        found = Counter(tuple(x < 0 for x in pattern) for pattern in theirs["patterns"])
+        longer = ours.table.filter(pl.col("length") > 1)["pattern"].to_list()
+        assert found == Counter(tuple(not at for step in pattern for at in range(len(step))) for pattern in longer)
 
     mine = getattr(effspm, miner)
     return f"effspm {miner}", lambda: mine(given, minsup=(least - 0.5) / len(data), preproc=True), same
