@@ -56,6 +56,8 @@ class ARIMA(Model):
                 ):
                     raise InputError(f'For ARIMA, {option(name)} is like "{example}", not {quote(given)}.')
                 vars(self)[name] = tuple(map(int, values))
+        if self.seasonal and self.seasonal[3] < 2:
+            raise InputError(f"The last number of {option('seasonal')} is the length of the cycle, which is 2 or more.")
 
     @cached_property
     def kinds(self) -> tuple[Kind, ...]:
@@ -141,11 +143,12 @@ class ARIMA(Model):
             changes = np.diff(values)
             if season <= _LONGEST_SEASON_TRIED and _halves(changes, season):
                 seasonal = (0, 1, 1, season)
-        for _ in range(seasonal[1] if seasonal else 0):
-            values = values[seasonal[3] :] - values[: -seasonal[3] or None] if seasonal else values
+        _, cycles, _, length = seasonal or (0, 0, 0, 3)
+        for _ in range(cycles):
+            values = values[length:] - values[:-length]
         while differences < 2 and _halves(values, 1):
             values, differences = np.diff(values), differences + 1
-        most = min(2, seasonal[3] - 1) if seasonal else 2
+        most = min(2, length - 1)
         return [ARIMA((lags, differences, shocks), seasonal) for lags, shocks in product(range(most + 1), repeat=2)]
 
     def _estimated(self, data: Sequences, plan: Plan, task: Task) -> ARIMA:
