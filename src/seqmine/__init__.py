@@ -14,6 +14,7 @@ from seqmine.measures.lcs import LCS
 from seqmine.measures.manhattan import Manhattan
 from seqmine.measures.measure import Measure
 from seqmine.measures.scoring import Scoring
+from seqmine.mining.planting import Baskets
 from seqmine.models.catalog import AR, ARIMA, HMM, Mapped, Markov, Mixture, Periodic, ProfileHMM, Regressor
 from seqmine.models.model import Model
 from seqmine.results.result import Result
@@ -26,6 +27,7 @@ from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index, load
 from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.predicting import predict
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
@@ -40,6 +42,7 @@ __all__ = [
     "HMM",
     "LCS",
     "Affine",
+    "Baskets",
     "Edit",
     "Euclidean",
     "Hamming",
@@ -62,6 +65,7 @@ __all__ = [
     "__version__",
     "align",
     "collapse",
+    "consensus",
     "contrast",
     "convert",
     "cut",
@@ -69,6 +73,7 @@ __all__ = [
     "distance",
     "distances",
     "episodes",
+    "evaluate",
     "find",
     "fit",
     "generate",

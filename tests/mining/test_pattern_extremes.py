@@ -41,8 +41,14 @@ def test_a_sequence_of_100_000_events():
 
 @pytest.mark.parametrize("algorithm", ["auto", "spade", "gsp"])
 def test_an_explosion_is_refused_with_advice(algorithm):
-    with pytest.raises(sm.LimitError, match=r"over 5,000,000 patterns\. Raise min_count=.*top=100.*max_patterns="):
+    with pytest.raises(sm.LimitError, match=r"over 2,000,000 patterns\. Raise min_count=.*top=100.*max_patterns="):
         sm.patterns([LONG, LONG], min_count=2, algorithm=algorithm)
+
+
+def test_a_wide_explosion_of_short_patterns_is_refused_too():
+    data = sm.read(np.random.default_rng(0).integers(0, 40, (300, 300)), kind="symbols")
+    with pytest.raises(sm.LimitError, match="over 1,000,000"):
+        sm.patterns(data, min_support="50%", max_gap=250, max_patterns=1_000_000)
 
 
 def test_the_limit_is_inclusive():

@@ -12,6 +12,7 @@ from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index
 from seqmine.verbs.modelling import decode, fit, generate, score
 from seqmine.verbs.pairing import distance, distances, pairs
+from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.predicting import predict
 from seqmine.verbs.rules import rules
@@ -22,5 +23,6 @@ FAMILIES: dict[str, tuple[Callable[..., Any], ...]] = {
     "Search": (search, find, pairs, Index),
     "Compare": (align, distance, distances),
     "Mine patterns": (patterns, matches, rules, episodes, contrast),
+    "Find pathways": (consensus, evaluate),
     "Model": (fit, score, decode, predict, generate, multialign),
 }
