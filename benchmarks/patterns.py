@@ -146,7 +146,10 @@ def condensed():
 @job
 def top():
     def same(ours, lines):
-        assert ours.table["count"].to_list() == sorted((count for _, count in lines), reverse=True)[:1000]
+        # TKS misses some patterns with several items in a step, and then makes up the number with rarer ones.
+        counts, least = counts_of(data, ours), ours.stats["min_count"]
+        assert all(counts[steps_in(line, "-1")] == count for line, count in lines if count > least)
+        assert data.kind == "itemsets" or sorted(counts.values()) == sorted(count for _, count in lines)[-1000:]
 
     for name in SETS:
         data = data_set(name)

@@ -45,6 +45,10 @@ def test_the_top_are_the_head_of_the_full_result(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(ranking, "_SMALL_SEARCH", 0)
         monkeypatch.setattr(ranking, "_GROWTH", 2.5)
+    if seed % 3 == 0:
+        monkeypatch.setattr(ranking, "_SAMPLED", 2)
+        monkeypatch.setattr(ranking, "_LEAST_SAMPLE", 1)
+        monkeypatch.setattr(ranking, "_LEAST_TELLING", 1)
     for _ in range(40):
         data, _, limits, options = random_request(random)
         top, least = random.choice([1, 3, 10, 40]), random.randint(1, 2)

@@ -12,7 +12,7 @@ import polars as pl
 
 from seqmine.compute.kernel import inline, kernel
 from seqmine.compute.memory import Array, wide
-from seqmine.data.ragged import Integers, offsets_of
+from seqmine.data.ragged import Integers, offsets_of, ranges
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.errors import LimitError
 from seqmine.mining.patterns.limits import FOREVER, Clock, Limits
@@ -98,6 +98,19 @@ class Events:
         """The ticks of some events as the data's times."""
         known, elements = np.unique(self.ticks, return_index=True)
         return self.data.flat_times().column(elements[known.searchsorted(ticks)])
+
+    def sample(self, count: int) -> "Events":
+        """Some sequences at random, for an estimate. They no longer line up with `data`."""
+        rows = np.sort(np.random.default_rng(0).choice(len(self.offsets) - 1, count, replace=False))
+        elements = ranges(self.offsets[rows], lengths := self.offsets[rows + 1] - self.offsets[rows])
+        items = ranges(self.item_starts[elements], sizes := self.item_starts[elements + 1] - self.item_starts[elements])
+        parts = {
+            "items": self.items[items],
+            "item_starts": offsets_of(sizes),
+            "offsets": offsets_of(lengths),
+            "ticks": self.ticks[elements],
+        }
+        return replace(self, usable=self.usable[items], **{name: frozen(part) for name, part in parts.items()})  # type: ignore[arg-type]
 
     def of_rows(self, chosen: Array) -> "Events":
         """Only the events of the sequences that are flagged."""

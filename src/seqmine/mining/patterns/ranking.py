@@ -1,15 +1,16 @@
-"""The most frequent patterns, by searches at falling thresholds, each aimed by the counts that the last one found.
+"""The most frequent patterns, by searches at falling thresholds, each aimed by a sample or by the last one's counts.
 
 A search that turns out much larger than the last is given up, and a smaller step is taken. Where one count has very
 many patterns, they are taken by length instead, so that even a few long and equal sequences get an answer.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from seqmine.data.ragged import Integers
+from seqmine.mining.patterns.idlists import SEQUENCES
 from seqmine.mining.patterns.limits import FOREVER
 from seqmine.mining.patterns.scheduling import Threshold, TooMany
 from seqmine.mining.patterns.searching import Search
@@ -19,6 +20,8 @@ Choose = Callable[[Tree], Integers]
 """Gives the nodes that belong in the result, rising."""
 
 _GROWTH, _SMALL_SEARCH, _ITEMS_AT_LITTLE_COST = 8, 500, 63
+# One sequence in so many is sampled, if that makes enough. Lower counts in a sample say little.
+_SAMPLED, _LEAST_SAMPLE, _LEAST_TELLING = 16, 700, 4
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,15 @@ def most_frequent(
     counts = np.sort(search.item_counts)[::-1]
     reached = int(counts[0]) + 1
     count, size, expected = int(np.clip(counts[min(3, len(counts) - 1)], 0.5 * reached, 0.9 * reached)), 0, 10
+    if all_wanted and (guess := _from_sample(search, top, least, choose, most)):
+        count, size = guess
+        expected = size
     while True:
         count = max(min(count, reached - 1), least)
         if not search.is_ready(count):
             # Each preparation reads all of the data, so it takes in the items that the next searches may need.
             cheap = counts[min(top // 3, _ITEMS_AT_LITTLE_COST, len(counts) - 1)]
-            search.prepare(max(min(count // 3 if size else count, cheap), least), max(top, expected))
+            search.prepare(max(min(count // 3 if search.visited else count * 3 // 4, cheap), least), max(top, expected))
         rising = top if all_wanted and search.keep == "all" else None
         allowed = min(int(_GROWTH * max(size, rising or 0)) + _SMALL_SEARCH, most)
         try:
@@ -64,6 +70,19 @@ def most_frequent(
         reached, size = count, len(tree)
         growth = min((2 if rising else 1.3) * top / (len(nodes) + 0.01), _GROWTH if rising else _GROWTH / 2)
         count, expected = int(count * growth ** (-1 / _power(tree.counts, count))), int(size * growth) + 1
+
+
+def _from_sample(search: Search, top: int, least: int, choose: Choose, most: int) -> tuple[int, int] | None:
+    """A threshold a little below that of a sample, and the size of its search. A poor guess only costs time."""
+    taken = (len(search.events.offsets) - 1) // _SAMPLED
+    if taken < _LEAST_SAMPLE or search.counted != SEQUENCES:
+        return None
+    sample, least = replace(search, events=search.events.sample(taken)), max(least // _SAMPLED, _LEAST_TELLING)
+    try:
+        found = most_frequent(sample, top, least, choose, most // _SAMPLED, all_wanted=True)
+    except TooMany:
+        return None
+    return int((found.threshold - 0.7 * found.threshold**0.5) * _SAMPLED), len(found.tree) + 1
 
 
 def _power(counts: Integers, threshold: int) -> float:

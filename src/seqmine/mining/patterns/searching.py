@@ -30,8 +30,8 @@ class Search:
     algorithm: Algorithm = "auto"
     keep: Keep = "all"
     counted: int = SEQUENCES
-    visited: int = 0
-    _prepared: tuple[int, Log, Any] | None = field(default=None, repr=False)
+    visited: int = field(default=0, init=False)
+    _prepared: tuple[int, Log, Any] | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def method(self) -> str:
