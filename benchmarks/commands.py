@@ -59,6 +59,9 @@ def real_files():
         yield command_row("`seqmine search` on 504 shares over 1,258 days", folder, 11, *prices)
         beats = ["find", numeric / "mitdb_100.csv.gz", "--like", "MLII", "--start", "250", "--length", "280"]
         yield command_row("`seqmine find` on a gzipped ECG of 1.3 million values", folder, 11, *beats)
+        log = data_folder() / "events/sepsis.csv"
+        for verb, *options in (["patterns", "--min-support", "30%", "--max-span", "2d"], ["rules"], ["consensus"]):
+            yield command_row(f"`seqmine {verb}` on a log of 1,050 hospital cases", folder, 5, verb, log, *options)
 
 
 @job
@@ -68,6 +71,10 @@ def first_calls():
         "find": "sample:pulse --length 80",
         "pairs": "sample:walks",
         "index": "sample:walks --out {}/walks.index",
+        "patterns": "sample:tickets",
+        "contrast": "sample:tickets --by plan",
+        "consensus": "sample:tickets",
+        "decode": "sample:dna",
     }
     times = []
     for verb, options in commands.items():

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import seqmine as sm
+from benchmarks.commands import python
 from benchmarks.harness import Row, Skip, data_folder, job, seconds
 
 SETS = {
@@ -192,6 +193,20 @@ def limits():
             for length in lengths
         }
         yield f"{title(name)}: the costliest time limit, {max(costs, key=costs.get)}, takes {max(costs.values()):.1f}x."
+
+
+@job
+def memory():
+    """In a fresh process, where no freed memory is there to be used again."""
+    code = """
+import sys, seqmine as sm
+from benchmarks.harness import peak_memory
+sm.patterns("sample:baskets", keep="closed")
+data = sm.read(sys.argv[1])
+print(peak_memory(lambda: sm.patterns(data, min_count=int(sys.argv[2]))))
+"""
+    peaks = {title(n): float(python("-c", code, data_folder() / "events" / n, least)) for n, least in SETS.items()}
+    yield "Peak memory, with the result: " + ", ".join(f"{name} {peak:.0f} MB" for name, peak in peaks.items()) + "."
 
 
 @job

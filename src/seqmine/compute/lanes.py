@@ -258,6 +258,18 @@ def shift_in(vector: Any, value: Any) -> Any:
 
 
 @operation
+def resized(vector: Any, count: Any, filler: Any) -> Any:
+    """The first `count` lanes, with `filler` in any that the vector lacks."""
+    lanes = Lanes(vector.dtype, count.literal_value)
+
+    def emit(code: Code, value: Any, _: Any, scalar: Any) -> Any:
+        order = [min(at, vector.count) for at in range(lanes.count)]
+        return code.shuffle(value, code.spread(scalar, filler, vector), order)
+
+    return lanes, emit
+
+
+@operation
 def gather(array: Any, places: Any) -> Any:
     """For each lane, the value at its flat position."""
     return Lanes(array.dtype, places.count), lambda code, values, at: _gather(code, array, values, at)

@@ -13,15 +13,14 @@ import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.kernel import helper, inline, kernel
-from seqmine.compute.lanes import Vector, bits, convert, load, mask_of, minimum, prefetch, select, splat, store
+from seqmine.compute.lanes import Vector, bits, convert, load, mask_of, minimum, prefetch, resized, select, splat, store
 from seqmine.compute.memory import CACHE_LINE, Array, most_values, wide
-from seqmine.compute.resizing import resized
 from seqmine.data.ragged import offsets_of
 from seqmine.mining.patterns.events import Log
 from seqmine.mining.patterns.idlists import HIGH, LOW, Rows, cell, places_of, seek
 from seqmine.mining.patterns.limits import FOREVER
 
-LIMIT, OWNER = 2, 3
+LIMIT, OWNER, ELEMENT = 2, 3, (1 << 32) - 1
 WIDTH, RARE, _FAR = 64, 62, 255
 _TABLE_BYTES = 80_000_000
 # A scan for 64 items is quicker than their table if a sequence has fewer of them than this, or if few patterns use it.
@@ -137,13 +136,14 @@ def _next_listed(places: Rows, low: int) -> int:
 
 @inline
 def ranges_holding(distances: Distances, column: Column, ranges: Rows, hits: Array) -> int:
-    """List the rows of the ranges that hold an item, and return how many do."""
+    """List the ranges that hold an item, each as its row above the bits of its first such ELEMENT, and count them."""
     places, count = column.places, 0
     if column.start >= 0 and ranges.stop - ranges.start < 16 * (places.stop - places.start):
         for row in range(ranges.start, ranges.stop):
             high = cell(ranges, row, HIGH)
-            hits[np.uint64(count)] = row
-            count += next_in(distances, column, cell(ranges, row, LOW), high) <= high
+            end = next_in(distances, column, cell(ranges, row, LOW), high)
+            hits[np.uint64(count)] = row << 32 | end & ELEMENT
+            count += end <= high
         return count
     row, place = ranges.start, places.start
     while row < ranges.stop:
@@ -152,7 +152,7 @@ def ranges_holding(distances: Distances, column: Column, ranges: Rows, hits: Arr
             break
         row = seek(ranges, row, HIGH, cell(places, place, LOW))
         if row < ranges.stop and cell(ranges, row, LOW) <= cell(places, place, LOW):
-            hits[count] = row
+            hits[count] = row << 32 | cell(places, place, LOW)
             count, row = count + 1, row + 1
     return count
 

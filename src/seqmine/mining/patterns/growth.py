@@ -12,6 +12,7 @@ from seqmine.compute.kernel import inline
 from seqmine.compute.lanes import bits, lane, lowest_bit, prefetch
 from seqmine.compute.memory import Array, wide
 from seqmine.mining.patterns.distances import (
+    ELEMENT,
     LIMIT,
     OWNER,
     RARE,
@@ -139,9 +140,8 @@ def _list_ends(
     # First occurrences come first, in a pass that never waits on a branch while their distances are being fetched.
     firsts = Rows(walk.ends, len(walk.hits) * repeats, len(walk.hits) * repeats + hits, wide(ROW))
     for hit in range(hits):
-        row = walk.hits[np.uint64(hit)]
+        row, end = walk.hits[np.uint64(hit)] >> 32, walk.hits[np.uint64(hit)] & ELEMENT
         low, high, limit = cell(ranges, row, LOW), cell(ranges, row, HIGH), cell(ranges, row, LIMIT)
-        end = next_in(engine.distances, column, low, high)
         fetch_row(engine.distances, end + 1)
         if engine.gapped:
             prefetch(log.last, end)
@@ -158,7 +158,7 @@ def _list_ends(
             cell(firsts, hit, LIMIT),
             cell(firsts, hit, OWNER),
         )
-        high = cell(ranges, walk.hits[hit - firsts.start], HIGH)
+        high = cell(ranges, walk.hits[hit - firsts.start] >> 32, HIGH)
         while end <= high:
             own_limit = wide(log.span_end[end]) if opens else limit
             put(walk.ends, count, low, end, own_limit, end if stream else owner)

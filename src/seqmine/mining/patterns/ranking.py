@@ -21,7 +21,7 @@ Choose = Callable[[Tree], Integers]
 
 _GROWTH, _SMALL_SEARCH, _ITEMS_AT_LITTLE_COST = 8, 500, 63
 # One sequence in so many is sampled, if that makes enough. Lower counts in a sample say little.
-_SAMPLED, _LEAST_SAMPLE, _LEAST_TELLING = 16, 700, 4
+_SAMPLED, _LEAST_SAMPLE, _LEAST_TELLING = 16, 250, 4
 
 
 @dataclass(frozen=True)

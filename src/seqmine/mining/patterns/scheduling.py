@@ -136,7 +136,7 @@ def _new_walk(engine: Any, log: Log, selection: Selection, roots: Array, found_a
         np.empty(deepest, np.int32),
         np.empty(len(roots) + 4 * symbols + 1024, CHILD),
         np.empty(len(first) + min(2 * elements * ROW, 1 << 22), np.int32),
-        np.empty(elements, np.int32),
+        np.empty(elements, np.int64),
         np.empty(2 * elements * ROW, np.int32),
         np.zeros((3, symbols + 1), np.int64),
         *(np.empty(found_at_once, dtype) for dtype in (np.int32, np.int32, np.int64, bool)),
