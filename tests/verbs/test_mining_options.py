@@ -81,6 +81,7 @@ def test_mistakes_are_explained(call, message):
     "text",
     [
         "item,category\nmilk,dairy\ncheese,dairy\n",
+        "sku,item,category,shelf\n1,MILK,dairy,top\n2,Cheese,Dairy,bottom\n",
         "milk;dairy\r\ncheese;dairy\r\n",
         "Our products\n\ncategory\titem\ndairy\tmilk\n\ndairy\tcheese \n",
     ],
@@ -89,7 +90,9 @@ def test_a_taxonomy_in_any_form(tmp_path, text):
     (path := tmp_path / "groups.csv").write_text(text)
     frame = pl.DataFrame({"item": ["milk", "cheese"], "category": "dairy"})
     for taxonomy in (path, str(path), frame, {"dairy": ["milk", "cheese"]}, {"milk": "dairy", "cheese": "dairy"}):
-        assert counts_in(sm.patterns(SHOP, min_count=2, min_length=2, taxonomy=taxonomy)) == {(("dairy",), ("tea",)): 2}
+        assert counts_in(sm.patterns(SHOP, min_count=2, starts_with="dairy", ends_with="tea", taxonomy=taxonomy)) == {
+            (("dairy",), ("tea",)): 2
+        }
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Small tables that go with the data and are not sequences: a taxonomy, or patterns that were saved."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any
@@ -60,14 +61,23 @@ def read_taxonomy(source: Any, items: Alphabet) -> list[tuple[str, str]]:
     elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
         table = read_listing(source, header=False)
         cells = zip(*(trimmed(spelled(column)) for column in table.columns), strict=True)
-        rows = [[cell for cell in row if cell] for row in (table.titles, *cells)]
+        rows = [[cell or "" for cell in row] for row in (table.titles, *cells)]
     else:
         raise InputError(f"{option('taxonomy')} takes a dict from items to categories, a table, or a file.")
-    rows = [row for row in rows if len(row) > 1]
-    upward, downward = (len({row[at] for row in rows} & items.codes.keys()) for at in (0, -1))
-    if not upward + downward:
+    # A name may be typed in another case than the data's, or than further up.
+    spellings = {item.casefold(): item for item in items.symbols}
+    rows = [[x if x in items.codes else spellings.setdefault(x.casefold(), x) for x in row] for row in rows]
+    rows = [row for row in rows if sum(map(bool, row)) > 1]
+    known = [len(set(column) & items.codes.keys()) for column in zip(*rows, strict=True)]
+    if not any(known):
         raise InputError(
             f"{option('taxonomy')} puts none of the data's items ({listing(items.symbols, 3)}) in a category. Give it "
             "a column of items, spelled as in the data, and then a column for each level above them."
         )
-    return [link for row in rows for link in pairwise(row if upward >= downward else row[::-1])]
+    at = known.index(max(known))
+    lines = [[name for name in (row[at:] if at < len(known) - 1 else row[::-1]) if name] for row in rows]
+    links = {(line[0], name) for line in lines for name in line[1:]}
+    # A further column is a level above the last only where it agrees on all of that category's items.
+    above = {link for line in lines for link in pairwise(line[1:])}
+    parents = Counter(category for category, _ in above)
+    return sorted(links | {link for link in above if parents[link[0]] == 1})

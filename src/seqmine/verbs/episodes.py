@@ -116,7 +116,7 @@ def episodes(
     quota = Quota.of(total, counting.removesuffix("s"), min_support, min_count, top, max_patterns)
     found = quota.find(search)
     limits = {"max_span": events.clock.wait(width - 1)} | ({"window": np.inf} if order == "parallel" else {})
-    listing = Listing(events, found.tree.patterns(found.nodes), limits, total, counted, words=f" (window {window})")
+    listing = Listing(events, found.tree.patterns(found.nodes), limits, total, counted, words=f"window {window}")
     counts, noun = found.tree.counts[found.nodes], f"{'' if keep == 'all' else keep + ' '}{order} episode"
     table = listing.table(counts)
 

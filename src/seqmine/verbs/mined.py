@@ -70,7 +70,10 @@ class Listing:
             for name, value in self.limits.items()
             if value is not None and value is not False
         ]
-        return self.words or f" ({', '.join(words)})" * bool(words)
+        words = [self.words] if self.words else words
+        if not (taxonomy := self.events.taxonomy).flat:
+            words.append(taxonomy.describe(len(self.events.data.alphabet or ())))
+        return f" ({', '.join(words)})" * bool(words)
 
     @property
     def subtitle(self) -> str:

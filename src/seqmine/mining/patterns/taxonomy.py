@@ -11,7 +11,7 @@ from seqmine.compute.memory import Array
 from seqmine.data.alphabet import Alphabet
 from seqmine.data.ragged import Integers, offsets_of, parts_at
 from seqmine.data.sequences import Sequences
-from seqmine.errors import InputError, listing
+from seqmine.errors import InputError, counted, listing
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,12 @@ class Taxonomy:
     @property
     def flat(self) -> bool:
         return len(self.lineage) == len(self.alphabet)
+
+    def describe(self, items: int) -> str:
+        """For the first so many codes, which are the data's own."""
+        placed = np.count_nonzero(np.diff(self.offsets[: items + 1]) > 1)
+        above = len(np.unique(np.delete(self.lineage, self.offsets[:-1])))
+        return f"{placed:,} of {counted(items, 'item')} in {counted(above, 'category', 'categories')}"
 
     def extended(self, items: Iterable[str]) -> "Taxonomy":
         """With any of these that it lacks, in no category."""
