@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy.stats import fisher_exact
 
@@ -43,6 +45,27 @@ def test_two_planted_differences_come_back_once_each():
     ]
     assert found.table["folded"].sum() == found.stats["significant"] - 2 > 20
     assert sm.contrast(logs, by=groups, top=1).stats["beyond_top"] > 0
+
+
+def test_a_series_of_groups_goes_by_its_index_and_those_without_one_are_still_matched():
+    logs = {f"c{n}": "abc" if n < 30 or n >= 60 else "acb" for n in range(70)}
+    groups = pd.Series({f"c{n}": "old" if n < 30 else "None" for n in range(60)}).sort_values()
+    found = sm.contrast(logs, by=groups, starts_with="b", ends_with="c")
+    assert found.table.select("group", "support", "support_elsewhere").rows() == [("old", 1, 0)]
+    assert found.matrix.sum() == 40
+
+
+def test_a_longer_pattern_of_the_other_group_is_not_folded_away():
+    found = sm.contrast(["a"] * 270 + ["x"] * 270 + ["aaa"] * 60, by=["A"] * 300 + ["B"] * 300, excludes="x")
+    assert found.table.select(pl.col("pattern").list.len(), "group").rows() == [(1, "A"), (3, "B")]
+
+
+def test_a_rare_pair_in_a_small_group_is_found_among_many_common_ones():
+    random = np.random.default_rng(0)
+    logs = [[*map(str, row), *("uv" if n < 30 else "vu")] for n, row in enumerate(random.integers(0, 110, (1000, 60)))]
+    found = sm.contrast(logs, by=np.arange(1000) < 100, max_length=3)
+    assert found.table["pattern"].to_list() == [[["u"], ["v"]]]
+    assert "Not tried, for being too many: patterns of 3 items" in found.summary
 
 
 def test_random_splits_of_sepsis_rarely_report_anything(real_data):

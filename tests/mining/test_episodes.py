@@ -54,9 +54,9 @@ def test_episodes_and_their_rules_equal_brute_force(order, counting):
                 confidence = (counts[episode] if counting == "windows" or order == "parallel" else completed) / counts[
                     x
                 ]
-                rules[x, y] = pytest.approx([confidence, confidence * len(windows) / in_windows[y]])
-        rows = found.rules.select("antecedent", "consequent", "confidence", "lift").rows()
-        assert {(as_tuples(x), as_tuples(y)): figures for x, y, *figures in rows} == rules
+                rules[x, y] = pytest.approx(confidence)
+        rows = found.rules.select("antecedent", "consequent", "confidence").rows()
+        assert {(as_tuples(x), as_tuples(y)): figure for x, y, figure in rows} == rules
 
 
 @pytest.mark.parametrize("counting", ["windows", "occurrences"])
@@ -67,6 +67,16 @@ def test_a_long_stream_of_many_items_agrees_with_matching(counting, window):
     listing = found.listing
     assert found.table["count"].to_list() == listing.matcher.counts().tolist()
     assert max(found.table["length"]) == 3
+
+
+@pytest.mark.parametrize("order", ["serial", "parallel"])
+@pytest.mark.parametrize("counting", ["windows", "occurrences"])
+@pytest.mark.parametrize("window", [2, 5])
+def test_lift_is_one_on_random_data_and_two_when_certain(order, counting, window):
+    options = {"order": order, "counting": counting, "max_length": 2, "min_confidence": 0}
+    stream = "".join(np.random.default_rng(0).choice(list("abcd"), 40_000))
+    assert sm.episodes([stream], window=window, **options).rules["lift"].to_numpy() == pytest.approx(1, abs=0.06)
+    assert sm.episodes(["ab" * 200], window=2, **options).rules["lift"].to_numpy() == pytest.approx(2, abs=0.02)
 
 
 def test_one_event_serves_only_one_occurrence_of_a_parallel_episode():

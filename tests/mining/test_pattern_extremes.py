@@ -51,6 +51,12 @@ def test_a_wide_explosion_of_short_patterns_is_refused_too():
         sm.patterns(data, min_support="50%", max_gap=250, max_patterns=1_000_000)
 
 
+def test_an_explosion_of_costly_patterns_is_refused_before_it_reaches_the_limit():
+    stream = sm.read(np.random.default_rng(0).integers(0, 4, (1, 100_000)), kind="symbols")
+    with pytest.raises(sm.LimitError):
+        sm.episodes(stream, window=200, min_count=1000, max_patterns=10**9)
+
+
 def test_the_limit_is_inclusive():
     assert len(sm.patterns(["abc"], min_count=1, max_patterns=7)) == 7
     with pytest.raises(sm.LimitError, match='keep="closed"'):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import seqmine as sm
-from seqmine.mining.patterns import distances, ranking, scheduling, searching
+from seqmine.mining.patterns import distances, ranking, scheduling
 from tests.event_cases import TAXONOMY, counts_in, random_limits, random_log, random_wishes, some
 from tests.oracles import patterns as oracle
 
@@ -29,7 +29,7 @@ def test_every_mix_of_options_equals_brute_force(seed, monkeypatch):
         monkeypatch.setattr(distances, "_WORTH_A_TABLE", np.inf)
     if seed % 3 == 0:
         monkeypatch.setattr(scheduling, "_FOUND_AT_ONCE", 3)
-        monkeypatch.setattr(searching, "_WARNING_SHARE", 10**7)
+        monkeypatch.setattr(scheduling, "_PATIENCE", 0)
         monkeypatch.setattr(scheduling, "_WORK_A_BLOCK", 1)
     for _ in range(40):
         data, counts, limits, options = random_request(random)

@@ -56,7 +56,7 @@ def test_improvements_equal_brute_force():
         (data, logs), limits = random_log(random, sequences=7), random_limits(random, "window")
         counts, options = oracle.counted(logs, **limits), {"min_count": 1, "min_confidence": 0} | limits
 
-        def gain(rule, counts=counts):
+        def gain(rule, counts=counts, limits=limits, logs=logs):
             parts = [
                 (*rule[:at], tuple(set(step) - {item}), *rule[at + 1 :])
                 for at, step in enumerate(rule[:-1])
@@ -64,6 +64,8 @@ def test_improvements_equal_brute_force():
             ]
             simpler = [as_tuples(filter(None, part)) for part in parts if len(parts) > 1]
             best = max((Fraction(counts[part], counts[part[:-1]] or 1) for part in simpler), default=-1)
+            if not simpler and not limits.keys() - {"min_gap"}:
+                best = Fraction(counts[rule[-1:]], len(logs))
             return Fraction(counts[rule], counts[rule[:-1]]) - best
 
         expected = {rule for rule in figures_of(sm.rules(data, **options)) if gain(rule) >= Fraction(1, 10)}

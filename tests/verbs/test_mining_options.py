@@ -4,6 +4,7 @@ import pickle
 from datetime import timedelta
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -35,12 +36,14 @@ def test_a_share_is_rounded_up_exactly_and_shown(share, total, count):
     [
         ([0.1, 0.8], 0.7),
         ([1e6 + 0.1, 1e6 + 0.8], "0.7"),
+        ([5 * 10**18, 5 * 10**18 + 3], 3),
+        (np.array([0.1, 0.8], np.float32), 0.7),
         ([2**53, 2**53 + 3], 3),
         (np.array(["2024-02-28", "2024-03-01"], "M8[D]"), timedelta(2)),
     ],
 )
 def test_limits_are_inclusive_in_any_unit(times, gap):
-    assert len(sm.patterns(timed(times), min_gap=gap, max_gap=gap, max_span=gap)) == 3
+    assert len(sm.patterns(timed(times), min_gap=gap, max_gap=gap, max_span=gap).matches()) == 3
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,9 @@ def test_limits_are_inclusive_in_any_unit(times, gap):
         (lambda: sm.patterns(["ab"], contains="a", excludes="a"), "both asked for and excluded"),
         (lambda: sm.patterns([[1.5, 2.5]]), "holds numbers"),
         (lambda: sm.patterns(["ab"], taxonomy={"a": "X", "X": "Y", "Y": "X"}), "circle"),
+        (lambda: sm.patterns([["1", "2"]], taxonomy={1: 7, 2: 1}), "both an item and a category"),
+        (lambda: sm.matches(TICKETS, "missing.csv"), "missing.csv cannot be read"),
+        (lambda: sm.contrast(["a", "b"], by=pd.Series(["x", "y"], index=[5, 9])), "does not hold the ids"),
         (lambda: sm.patterns(["ab"], taxonomy={"q": "X"}), "none of the data's items"),
         (lambda: sm.matches(TICKETS, "Opened -> Closd"), 'Did you mean "Closed"'),
         (lambda: sm.matches(TICKETS, "Opened -> "), "empty step"),
@@ -100,6 +106,7 @@ def test_a_taxonomy_in_any_form(tmp_path, text):
     [
         "cheese -> tea",
         "cheese->tea",
+        "cheese ⇒ tea",
         ["cheese", "tea"],
         [["cheese"], ["tea"]],
         ["cheese -> tea"],
@@ -112,7 +119,15 @@ def test_a_pattern_in_any_form(pattern):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "parquet", "arrow", "xlsx"])
-@pytest.mark.parametrize("data", [sm.sample("baskets"), sm.read([["007", "7", "NA", "=a, b"]]), sm.read(["ab-c"])])
+@pytest.mark.parametrize(
+    "data",
+    [
+        sm.sample("baskets"),
+        sm.read([["007", "7", "NA", "=a, b"]]),
+        sm.read(["ab-c"]),
+        sm.read([[["Nuts, salted", "milk"], ["Salt + Pepper", "C++"], ["a -> b"]]]),
+    ],
+)
 def test_saved_patterns_match_again(tmp_path, suffix, data):
     found = sm.patterns(data, top=40)
     found.save(path := tmp_path / f"found.{suffix}")
@@ -126,11 +141,31 @@ def test_every_table_and_figure_even_of_nothing(verb, least, tmp_path):
     assert bool(len(result)) == (least == 50)
     assert verb(TICKETS, **result.settings).table.equals(result.table)
     assert result.matrix.shape == (500, len(result))
+    result.save(tmp_path / "saved.csv")
+    assert len(sm.matches(TICKETS, tmp_path / "saved.csv").patterns) == len(result)
     for made in (result, result.matches()):
         assert all(made.plot(name).layout.title.text for name in made.figures)
         for name in made.tables:
             made.save(tmp_path / "out.csv", name)
         assert pickle.loads(pickle.dumps(made)).table.equals(made.table)
+
+
+def test_saved_rules_and_episodes_match_again(tmp_path):
+    found = sm.rules(TICKETS, top=9)
+    found.save(path := tmp_path / "rules.csv")
+    assert sm.matches(TICKETS, path).patterns["count"].equals(found.table["count"])
+    assert 'has no "Closed"' in sm.matches([["Opened", "Triaged", "Solved"]], path).summary
+    found = sm.episodes("sample:alarms", order="parallel", min_length=2, top=3)
+    assert len(sm.matches("sample:alarms", found)) == found.table["count"].sum()
+    assert [trace.name for trace in found.plot("timeline").data[2:]] == ["1. Link down", "2. Timeout"]
+
+
+def test_rules_without_a_threshold_stop_where_the_search_grows_large():
+    data = sm.read(np.random.default_rng(0).integers(0, 5, (200, 40)), kind="symbols")
+    found = sm.rules(data, min_lift=3)
+    assert not len(found)
+    assert found.stats["met"] < 200_000
+    assert f"at least {found.stats['min_count']} of 200" in found.summary
 
 
 def test_an_item_stays_text_in_every_figure():

@@ -139,7 +139,9 @@ def _plain(table: Table, column: int) -> NDArray[Any]:
         whole = evaluate(cells, pl.first().cast(pl.Int64, strict=False))
         if not whole.has_nulls():
             return whole.to_numpy()
-    values = numbers(table, [column])[:, 0].astype(np.float64, copy=False)
+    values = numbers(table, [column])[:, 0]
+    # Through text, so that a single-precision 0.1 stays 0.1.
+    values = values if values.dtype == np.float64 else pl.Series(values).cast(pl.String).cast(pl.Float64).to_numpy()
     if (gaps := np.isnan(values)).any():
         raise _no_time(table.place(int(gaps.argmax()), column))
     return _narrowed(values)

@@ -3,7 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from dataclasses import replace
+from itertools import combinations, pairwise
 from typing import Any
 
 import polars as pl
@@ -34,7 +35,12 @@ def read_listing(source: Any, header: bool) -> Table:
     path = expanded(source)
     try:
         if (parse := _STORED.get(path.suffix.lower())) is None:
-            return parse_table(path, read_text(path), ReadOptions(kind="symbols", header=header))
+            content = read_text(path)
+            bare = header and b"\n" not in content.strip()
+            table = parse_table(path, content, ReadOptions(kind="symbols", header=header and not bare))
+            # A result with no rows is saved as its header alone.
+            titles = [cells[0] or "" for cells in table.columns]
+            return replace(table, titles=titles, columns=[cells[:0] for cells in table.columns]) if bare else table
         with path.open("rb") as file:
             return table_of(parse(file), ReadOptions())
     except OSError as error:
@@ -56,10 +62,12 @@ def read_taxonomy(source: Any, items: Alphabet) -> list[tuple[str, str]]:
             [str(key), str(value)]
             for key, values in source.items()
             for value in (values if isinstance(values, Iterable) and not isinstance(values, str) else [values])
-            if value is not None
+            if value is not None and value == value
         ]
     elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
         table = read_listing(source, header=False)
+        if any(column.dtype.is_nested() for column in table.columns):
+            raise InputError(f"{table.name} has lists in its cells. Give {option('taxonomy')} a row for each item.")
         cells = zip(*(trimmed(spelled(column)) for column in table.columns), strict=True)
         rows = [[cell or "" for cell in row] for row in (table.titles, *cells)]
     else:
@@ -76,6 +84,13 @@ def read_taxonomy(source: Any, items: Alphabet) -> list[tuple[str, str]]:
         )
     at = known.index(max(known))
     lines = [[name for name in (row[at:] if at < len(known) - 1 else row[::-1]) if name] for row in rows]
+    levels = [{name for line in lines for name in line[at : at + 1] if name.isdecimal()} for at in range(len(known))]
+    levels[0] |= items.codes.keys()
+    if shared := sorted({number for one, other in combinations(levels, 2) for number in one & other}):
+        raise InputError(
+            f"In {option('taxonomy')}, {listing(shared, 3)} can stand for both an item and a category, or for "
+            'categories of two levels. Put a word before the numbers of each level, as in "aisle 7".'
+        )
     links = {(line[0], name) for line in lines for name in line[1:]}
     # A further column is a level above the last only where it agrees on all of that category's items.
     above = {link for line in lines for link in pairwise(line[1:])}

@@ -2,8 +2,8 @@
 
 Candidates are chosen without a look at the groups, so that their tests stay valid. Each gets Fisher's exact test of one
 group against the rest, with Holm's correction. Going down from the strongest, a pattern is then folded into an earlier
-one if it contains it, or if they share an item and it is no longer significant among the cases that agree on that one
-(the test of Cochran, Mantel and Haenszel).
+one of its group if it contains it, or into any that shares an item with it if it is no longer significant among the
+cases that agree on that one (the test of Cochran, Mantel and Haenszel).
 """
 
 from dataclasses import dataclass
@@ -127,7 +127,8 @@ class Contrasts:
                     if number == len(leaders):
                         first = left[rank[left].argmin()]
                         leaders.append((waiting[first], cases[first].copy()))
-                        into[self._containing(waiting[first], rows[into[rows] < 0])] = waiting[first]
+                        alike = rows[(into[rows] < 0) & (self.group[rows] == self.group[waiting[first]])]
+                        into[self._containing(waiting[first], alike)] = waiting[first]
                     leader, held = leaders[number]
                     near = left[self._sharing(leader, waiting[left]) & (into[waiting[left]] < 0)]
                     z = _stratified_z(cases[near], members[self.group[waiting[near]]], (held, everyone & ~held))

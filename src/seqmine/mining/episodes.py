@@ -13,7 +13,7 @@ from seqmine.compute.blocks import slices
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, Integers, offsets_of, positions_in, ranges
 from seqmine.mining.patterns.events import Events
-from seqmine.mining.patterns.idlists import MINIMAL, WINDOWS
+from seqmine.mining.patterns.idlists import MINIMAL
 from seqmine.mining.patterns.limits import Limits
 from seqmine.mining.patterns.matching import Matcher, counts_of
 from seqmine.mining.patterns.tree import Patterns
@@ -81,34 +81,46 @@ class EpisodeRules:
 
     def confidences(self) -> Floats:
         """The ratio of the counts. Minimal occurrences share their ends, so each antecedent's is followed up."""
-        totals = counts_of(self.events, self.sides[0], self.counted)
-        if self.counted != MINIMAL:
-            return self.counts[self.sources] / totals
-        size = max(_MATCHES_AT_ONCE // int(totals.max(initial=1)), 1)
-        completed = np.zeros(len(totals))
-        with Task("Checking rules", len(totals)) as task:
-            for block in slices(0, len(totals), size):
+        if self.counted == MINIMAL:
+            return self._followed[1] / self._followed[0]
+        return self.counts[self.sources] / counts_of(self.events, self.sides[0], self.counted)
+
+    def lifts(self) -> Floats:
+        """How often the antecedent is completed, over how often it would be if items were drawn at random."""
+        return self._followed[1] / np.maximum(self._followed[2], 1e-300)
+
+    @cached_property
+    def _followed(self) -> Floats:
+        """As three rows: the antecedent's minimal occurrences, those completed within a window, and those by chance."""
+        size = max(_MATCHES_AT_ONCE // int(counts_of(self.events, self.sides[0], MINIMAL).max(initial=1)), 1)
+        followed = np.zeros((3, len(self.sources)))
+        with Task("Checking rules", len(self.sources)) as task:
+            for block in slices(0, len(self.sources), size):
                 task.step(size)
-                completed[block] = self._completed(np.arange(block.start, block.stop))
-        return completed / totals
+                followed[:, block] = self._follow(np.arange(block.start, block.stop))
+        return followed
 
-    def chances(self) -> Floats:
-        """The share of all windows that hold the consequent."""
-        return counts_of(self.events, self.sides[1], WINDOWS) / window_count(self.events)
+    @cached_property
+    def _window_ends(self) -> Integers:
+        everything = self.events.log(np.ones(len(self.events.taxonomy.alphabet), bool), merge=False)
+        ends = np.zeros(len(self.events.ticks), np.int64)
+        ends[everything.origin] = everything.origin[everything.span_end]
+        return ends
 
-    def _completed(self, rules: Integers) -> Integers:
-        events = self.events
-        antecedents, places = self.sides[0][rules].distinct()
+    def _follow(self, rules: Integers) -> list[Integers]:
+        events, (antecedents, places) = self.events, self.sides[0][rules].distinct()
         opened = Matcher(events, antecedents, MINIMAL).matches()
         whole = Matcher(events, self.episodes[self.sources[rules]], MINIMAL).matches()
-        starts = opened.starts[ranges(offsets_of(opened.counts)[places], opened.counts[places])]
-        rule, size = np.arange(len(rules)).repeat(opened.counts[places]), len(events.ticks)
-        keys = np.arange(len(rules)).repeat(whole.counts) * size + whole.starts
+        totals, size = opened.counts[places], len(events.ticks)
+        matches, rule = ranges(offsets_of(opened.counts)[places], totals), np.arange(len(rules)).repeat(totals)
+        starts = opened.starts[matches]
+        ends, keys = self._window_ends[starts], np.arange(len(rules)).repeat(whole.counts) * size + whole.starts
         following = keys.searchsorted(rule * size + starts)
-        lasts = whole.lasts[np.minimum(following, len(keys) - 1)]
-        inside = (following < offsets_of(whole.counts)[rule + 1]) & (
-            lasts < events.offsets[1:].repeat(events.data.lengths)[starts]
-        )
-        return np.bincount(
-            rule, inside & (events.ticks[lasts] - events.ticks[starts] <= events.limits.max_span), len(rules)
-        )
+        completed = (following < offsets_of(whole.counts)[rule + 1]) & (np.append(whole.lasts, 0)[following] <= ends)
+        if events.limits.window is None:
+            room = ends - opened.lasts[matches]
+        else:
+            room = ends - starts + 1 - antecedents.lengths[places][rule] * (len(events.items) == size)
+        shares = np.bincount(events.items, minlength=len(events.taxonomy.alphabet)) / size
+        chances = 1 - (1 - shares[self.sides[1].tokens[rules] >> 1][rule]) ** room
+        return [totals, *(np.bincount(rule, weights, len(rules)) for weights in (completed, chances))]

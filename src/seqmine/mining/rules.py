@@ -108,9 +108,14 @@ class Rules:
         return self.counts.astype(np.float64) * self.sequences / np.maximum(expected, 1)
 
     def improvements(self) -> Floats:
-        """By how much each confidence exceeds the best of the rules that have one item fewer in the antecedent."""
+        """By how much each confidence exceeds the best of the rules that have one item fewer in the antecedent.
+
+        With none left that is the consequent's support, which is no fair match for a rule that must hold within a time.
+        """
         sizes = self.antecedents.lengths * (self.antecedents.lengths > 1)
         rules, best = np.arange(len(sizes)).repeat(sizes), np.full(len(sizes), -np.inf)
+        if not (self.events.limits.gapped or self.events.limits.max_span < FOREVER):
+            best = np.where(sizes, best, self._counted(self.consequents) / self.sequences)
         counts, totals = (
             self._counted(some.without(rules, positions_in(sizes)), rules) for some in (self.patterns, self.antecedents)
         )

@@ -53,7 +53,7 @@ def ranked_figure(
         across |= {"tickvals": [0, 0.25, 0.5, 0.75, 1]} if longest > 0.6 else {}
     height = max(pitch * len(names) + 6, 60)
     layout = {
-        "annotations": [above | {"text": label(name, 150), "y": row * pitch + 12} for row, name in enumerate(names)],
+        "annotations": [above | {"text": label(name, 130), "y": row * pitch + 12} for row, name in enumerate(names)],
         "xaxis": across,
         "yaxis": _PLAIN | {"range": [height, 0]},
         "barmode": "overlay",
@@ -111,7 +111,7 @@ class Track:
 
 def timeline_figure(steps: Sequence[str], tracks: Sequence[Track], x_title: str, title: str, subtitle: str) -> Any:
     others = [(x, row, label(name)) for row, track in enumerate(tracks) for x, name in track.others]
-    spans = [(x, row) for row, track in enumerate(tracks) for x in (track.steps[0], track.steps[-1], None)]
+    spans = [(x, row) for row, track in enumerate(tracks) for x in (0, max(track.steps), None)]
     dots = {"type": "scatter", "mode": "markers"}
     traces: list[Any] = [
         {
@@ -140,7 +140,7 @@ def timeline_figure(steps: Sequence[str], tracks: Sequence[Track], x_title: str,
         )
     names = {"tickvals": list(range(len(tracks))), "ticktext": [label(track.name, 40) for track in tracks]}
     # A few slow matches run off the edge, so that they do not squeeze the rest.
-    ends = sorted(track.steps[-1] for track in tracks) or [0]
+    ends = sorted(max(track.steps) for track in tracks) or [0]
     edge = 2 * ends[len(ends) * 4 // 5]
     layout = {
         "xaxis": {"title": {"text": label(x_title)}, "range": [-0.05 * edge, edge] if 0 < edge < ends[-1] else None},

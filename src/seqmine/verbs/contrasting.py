@@ -33,7 +33,7 @@ from seqmine.verbs.verb import verb
 if TYPE_CHECKING:
     import polars as pl
 
-_OF_EACH_LENGTH, _USUAL_SUPPORT, _MOST_GROUPS = 10_000, "5%", 100
+_MOST_PAIRS, _MOST_LONGER, _USUAL_SUPPORT, _MOST_GROUPS = 200_000, 10_000, "5%", 100
 
 
 @verb
@@ -76,7 +76,7 @@ def contrast(
         level: The chance of reporting any difference that is not real.
         top: The most patterns to give.
         min_support: Try the patterns whose count is this share of the smallest group. By default that is 5%, and only
-            the 10,000 most frequent of each length are tried.
+            the 10,000 most frequent of each length above two are tried.
         min_count: Try the patterns that this many sequences hold.
         max_length: The most items in a pattern.
         min_gap: The least time from one step to the next.
@@ -105,17 +105,22 @@ def contrast(
     names, groups = _groups(sequences, by)
     sizes = np.bincount(groups[groups >= 0])
     limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))
-    events = limited(sequences, taxonomy_of(sequences, taxonomy), **limits).of_rows(groups >= 0)
+    everyone = limited(sequences, taxonomy_of(sequences, taxonomy), **limits)
+    events = everyone.of_rows(groups >= 0)
     items = {"contains": contains, "excludes": excludes, "starts_with": starts_with, "ends_with": ends_with}
     wishes, usual = wishes_for(events, 1, max_length, **items), min_support is None and min_count is None
     quota = Quota.of(
         int(sizes.min()), "sequence", _USUAL_SUPPORT if usual else min_support, min_count, None, max_patterns
     )
     quota = replace(quota, has_keep=False)
+    cuts: dict[int, int] = {}
     found = [] if usual else [quota.find(Search(events, wishes))]
     while usual and len(found) < max_length and (len(found) <= len(wishes.contains) + 2 or len(found[-1].nodes)):
         one_length = replace(wishes, min_length=len(found) + 1, max_length=len(found) + 1)
-        found.append(replace(quota, top=_OF_EACH_LENGTH).find(Search(events, one_length)))
+        most = _MOST_PAIRS if len(found) < 2 else _MOST_LONGER
+        found.append(replace(quota, top=most).find(Search(events, one_length)))
+        if len(found[-1].nodes) == most:
+            cuts[len(found)] = found[-1].threshold
     tests = Contrasts.of(events, groups, reduce(add, (one.tree.patterns(np.sort(one.nodes)) for one in found)))
     order = tests.ranked(level)
     telling = order[(tests.corrected_p[order] <= level) & (tests.differences[order] > 0)]
@@ -142,10 +147,12 @@ def contrast(
         return pl.DataFrame(named | {name: values[rows] for name, values in figures.items()})
 
     main = table(kept).with_columns(folded=np.bincount(places[places >= 0], minlength=len(kept)) - 1)
-    shown = Listing(events, tests.patterns[kept], limits, int(sizes.sum()))
+    shown = Listing(everyone, tests.patterns[kept], limits, len(sequences))
     stats = {
         "groups": dict(zip(names, sizes.tolist(), strict=True)),
         "without_group": int((groups < 0).sum()),
+        "min_count": quota.least,
+        "min_count_by_length": cuts,
         "tests": len(order),
         "significant": len(telling),
         "beyond_top": int((into < 0).sum()),
@@ -154,7 +161,10 @@ def contrast(
         "contrasts": lambda: main,
         "tried": lambda: table(order).with_columns(stands_as=pl.Series(places[order]).replace(-1, None)),
     }
-    figures = {"ranked": lambda: _figure(main, names, shown.with_part), "timeline": shown.timeline_figure}
+    figures = {
+        "ranked": lambda: _figure(main, names, by if isinstance(by, str) else "", shown.with_part),
+        "timeline": shown.timeline_figure,
+    }
     return Mined.of(shown, tables, figures, _summary(len(kept), stats, level, shown.about), stats)
 
 
@@ -177,18 +187,11 @@ def _groups(data: Sequences, by: Any) -> tuple["pl.Series", Integers]:
                 else f"{data.source.name} has no attribute {quote(by)}."
             )
             raise InputError(f"{cause} An attribute is a column with one value for each sequence. {remedy}")
-        cells = data.attributes[name]
-    elif isinstance(by, Mapping):
-        by_id = {str(id): group for id, group in by.items()}
-        cells = pl.Series([None if by_id.get(id) is None else str(by_id[id]) for id in data.ids], dtype=pl.String)
-    elif isinstance(by, Sized) and len(by) == len(data):
-        cells = pl.Series([None if group is None else str(group) for group in by], dtype=pl.String)  # type: ignore[attr-defined]
+        cells = data.attributes[name].cast(pl.String)
+        cells = cells.set(is_missing(cells), None)
     else:
-        raise InputError(
-            f"{option('by')} takes an attribute's name, or a group for each of the {len(data):,} sequences."
-        )
-    cells = cells.cast(pl.String)
-    cells = cells.set(is_missing(cells), None)
+        given = [None if group is None or str(group) in ("nan", "<NA>") else str(group) for group in _by_row(data, by)]
+        cells = pl.Series(given, dtype=pl.String)
     names = cells.drop_nulls().unique().sort()
     if not 2 <= len(names) <= _MOST_GROUPS:
         raise InputError(
@@ -196,6 +199,22 @@ def _groups(data: Sequences, by: Any) -> tuple["pl.Series", Integers]:
             f"{': ' * bool(len(names))}{listing(names.to_list(), 4)}. Choose an attribute that has a few values."
         )
     return names, (cells.rank("dense").cast(pl.Int64) - 1).fill_null(-1).to_numpy()
+
+
+def _by_row(data: Sequences, by: Any) -> Any:
+    """A pandas series goes by its index, unless that only numbers the rows."""
+    if hasattr(by, "to_dict") and hasattr(by, "index") and type(by.index).__name__ != "RangeIndex":
+        labels = set(map(str, by.index))
+        if len(labels) < len(by) or not (labels <= set(data.ids) or labels >= set(data.ids)):
+            raise InputError(f"The index of {option('by')} does not hold the ids. Set it to them, or pass a list.")
+        by = by.to_dict()
+    if isinstance(by, Mapping):
+        return list(map({str(id): group for id, group in by.items()}.get, data.ids))
+    if not isinstance(by, Sized) or len(by) != len(data):
+        raise InputError(
+            f"{option('by')} takes an attribute's name, or a group for each of the {len(data):,} sequences."
+        )
+    return by
 
 
 def _summary(kept: int, stats: dict[str, Any], level: float, limits: str) -> str:
@@ -208,10 +227,15 @@ def _summary(kept: int, stats: dict[str, Any], level: float, limits: str) -> str
         f"More beyond {option('top', kept)}": stats["beyond_top"],
         "Sequences left out for having no group": stats["without_group"],
     }
-    return text + "".join(f" {note}: {count:,}." for note, count in notes.items() if count)
+    text += "".join(f" {note}: {count:,}." for note, count in notes.items() if count)
+    if cuts := [
+        f"of {size} items with a count under {least:,}" for size, least in stats["min_count_by_length"].items()
+    ]:
+        text += f" Not tried, for being too many: patterns {' or '.join(cuts)}. {option('min_count')} tries them all."
+    return text
 
 
-def _figure(table: "pl.DataFrame", groups: "pl.Series", subtitle: Any) -> Any:
+def _figure(table: "pl.DataFrame", groups: "pl.Series", by: str, subtitle: Any) -> Any:
     from seqmine.results.steps import Bars, ranked_figure
     from seqmine.results.text import cells_of
 
@@ -227,5 +251,5 @@ def _figure(table: "pl.DataFrame", groups: "pl.Series", subtitle: Any) -> Any:
             percent(share) + f" · odds ratio {row['odds_ratio']:,.1f} · corrected p {row['corrected_p']:.1g}" * inside
             for share, row, inside in zip(shares, rows, own, strict=True)
         ]
-        bars.append(Bars(side, shares, notes))
+        bars.append(Bars(f"{by}: {side}" if by and len(groups) == 2 else side, shares, notes))
     return ranked_figure(names, bars, "share of sequences", True, "What sets the groups apart", subtitle(len(shown)))

@@ -20,6 +20,7 @@ from seqmine.verbs.requesting import (
     Quota,
     events_in,
     limited,
+    percent,
     share_of,
     taxonomy_of,
     wishes_for,
@@ -126,7 +127,7 @@ def episodes(
         sides = [side.column(events.taxonomy.alphabet) for side in some.sides]
         columns = {"antecedent": sides[0], "consequent": sides[1], "count": counts[some.sources]}
         confidences = some.confidences()
-        lifts = confidences / some.chances()
+        lifts = some.lifts()
         kept = (confidences >= float(confidence)) & (lifts >= (min_lift or 0))
         made = pl.DataFrame(columns | {"confidence": confidences, "lift": lifts}).filter(kept)
         return made.with_columns(lag=listing[some.sources[kept]].waits().list.last()) if order == "serial" else made
@@ -136,7 +137,8 @@ def episodes(
         {"episodes": lambda: table, "rules": rules, "waits": lambda: table.with_columns(listing.waits())},
         listing.figures(counts, f"The most frequent {noun}s")
         | {"rules": lambda: rules_figure(rules(), listing.subtitle)},
-        quota.account(len(table), noun, found.threshold, listing.about),
+        quota.account(len(table), noun, found.threshold, listing.about)
+        + f' The table "rules" has their rules with a confidence of {percent(confidence)} or more.',
         {"windows": window_count(events), "min_count": found.threshold, "met": search.visited},
     )
     result.settings = {"window": window, "counting": counting}

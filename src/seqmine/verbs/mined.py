@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -164,12 +165,12 @@ class Listing:
         if not len(self.patterns):
             return timeline_figure([], [], "", "No pattern", self.subtitle)
         one, data, ticks = (
-            self[(np.diff(self.patterns.first_steps) > 1).argmax(0, keepdims=True)],
+            self[(self._marks > 1).argmax(0, keepdims=True)],
             self.events.data,
             self.events.ticks,
         )
         found = one.matcher.matches()
-        steps = found.places[:, 0].reshape(-1, found.steps[0])
+        steps = found.places.reshape(-1, found.steps[0], 2)
         spans = ticks[found.lasts] - ticks[found.starts]
         shown = spans.argsort(kind="stable")[
             np.linspace(0, len(spans) - 1, min(len(spans), _TRACKS) + 2 * (len(spans) > _TRACKS)).astype(int)
@@ -178,7 +179,9 @@ class Listing:
         longest = int(spans[shown].max(initial=0))
         unit, size = _unit(self.events, longest)
         tracks = []
-        for match in steps[shown]:
+        for places in steps[shown]:
+            marks = places[:, 0] if self.events.limits.window is None else one._items_in(places)
+            match = np.sort(marks)
             row = int(part_of(data.offsets, match[0]))
             around = np.arange(
                 max(data.offsets[row], match[0] - _OTHERS), min(data.offsets[row + 1], match[0] + _OTHERS)
@@ -187,12 +190,25 @@ class Listing:
             around = around[(since >= -0.1 * longest) & (since <= 1.05 * longest) & ~np.isin(around, match)]
             others = zip(((ticks[around] - ticks[match[0]]) / size).tolist(), element_texts(data, around), strict=True)
             name = data.id(row) + f" at {_moment(self.events, row, match[0])}" * (one.counted != SEQUENCES)
-            tracks.append(Track(name, ((ticks[match] - ticks[match[0]]) / size).tolist(), list(others)))
+            tracks.append(Track(name, ((ticks[marks] - ticks[match[0]]) / size).tolist(), list(others)))
         part = f"{len(tracks)} of {counted(len(spans), 'match', 'matches')}, from quick to slow"
-        names = [" + ".join(step) for step in one.column[0]]
+        pattern = one.column.to_list()[0]
+        names = list(map(" + ".join, pattern) if self.events.limits.window is None else chain(*pattern))
         return timeline_figure(
             names, tracks, f"{unit} after the first step", readable(one.column)[0], f"{self.subtitle} · {part}"
         )
+
+    @property
+    def _marks(self) -> Integers:
+        """For each pattern, how many it leaves on a timeline: one a step, or within a window one an item."""
+        return np.diff(self.patterns.first_steps) if self.events.limits.window is None else self.patterns.lengths
+
+    def _items_in(self, places: Integers) -> Integers:
+        """Where each item of the only pattern first comes in its step."""
+        starts, tokens = self.events.item_starts, self.patterns.tokens
+        spans = starts[places + np.array([0, 1])][(tokens & 1).cumsum() - 1]
+        found = [a + (self.events.items[a:b] == x).argmax() for (a, b), x in zip(spans, tokens >> 1, strict=True)]
+        return part_of(starts, found)
 
 
 def _unit(events: Events, longest: int) -> tuple[str, float]:

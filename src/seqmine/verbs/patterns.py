@@ -1,17 +1,14 @@
 """`patterns` and `matches`: what happens often in order, and where one such thing happens."""
 
-import os
-from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from seqmine.data.alphabet import Alphabet
-from seqmine.errors import InputError, quote
-from seqmine.files import exists, expanded
+from seqmine.errors import listing
 from seqmine.io.reading import Data
 from seqmine.mining.patterns import Algorithm, Keep
 from seqmine.mining.patterns.limits import Wait
 from seqmine.results.result import Result
 from seqmine.signatures import Count
+from seqmine.verbs.given_patterns import is_saved, read_patterns
 from seqmine.verbs.requesting import (
     LIMITS,
     MAX_PATTERNS,
@@ -24,7 +21,6 @@ from seqmine.verbs.requesting import (
     taxonomy_of,
     wishes_for,
 )
-from seqmine.verbs.typed import typed_pattern
 from seqmine.verbs.verb import AS_GIVEN, verb
 
 
@@ -99,14 +95,14 @@ def patterns(
     search = Search(events, wishes_for(events, min_length, max_length, **items), algorithm, keep)
     quota = Quota.of(len(sequences), "sequence", min_support, min_count, top, max_patterns)
     found = quota.find(search)
-    listing = Listing(events, found.tree.patterns(found.nodes), limits, len(sequences))
+    shown = Listing(events, found.tree.patterns(found.nodes), limits, len(sequences))
     counts, noun = found.tree.counts[found.nodes], "pattern" if keep == "all" else f"{keep} pattern"
-    table = listing.table(counts)
+    table = shown.table(counts)
     return Mined.of(
-        listing,
-        {"patterns": lambda: table, "waits": lambda: table.with_columns(listing.waits())},
-        listing.figures(counts, f"The most frequent {noun}s"),
-        quota.account(len(table), noun, found.threshold, listing.about),
+        shown,
+        {"patterns": lambda: table, "waits": lambda: table.with_columns(shown.waits())},
+        shown.figures(counts, f"The most frequent {noun}s"),
+        quota.account(len(table), noun, found.threshold, shown.about),
         {"sequences": len(sequences), "min_count": found.threshold, "method": search.method, "met": search.visited},
     )
 
@@ -135,8 +131,8 @@ def matches(
 
     Args:
         data: An event log or other symbols or itemsets: a file, or anything else that `read` takes.
-        pattern: Text such as "a + b -> c", or a file with a column "pattern". In Python also lists of steps, a table,
-            or the result of `patterns`, whose limits then apply unless others are given.
+        pattern: Text such as "a + b -> c", or a file that patterns or rules wrote. In Python also lists of
+            steps, a table, or the result of `patterns`, whose limits then apply unless others are given.
         every: Give every match that has no shorter one inside it, and not only each sequence's first.
         min_gap: The least time from one step to the next.
         max_gap: The most time from one step to the next.
@@ -155,60 +151,23 @@ def matches(
 
     sequences = events_in(data, "matches")
     limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))
+    given_limits = {name: value for name, value in limits.items() if not (value is None or value is False)}
+    counted, words, note = MINIMAL if every else SEQUENCES, "", ""
     if isinstance(pattern, Mined):
-        limits = pattern.listing.limits | {name: v for name, v in limits.items() if not (v is None or v is False)}
+        limits, words = pattern.listing.limits | given_limits, "" if given_limits else pattern.listing.words
+        counted = counted if every else pattern.listing.counted
         taxonomy = pattern.settings.get("taxonomy") if taxonomy is None else taxonomy
     categories = taxonomy_of(sequences, taxonomy)
-    given, typed = _read_patterns(
-        pattern.listing.column if isinstance(pattern, Mined) else pattern, categories.alphabet
-    )
+    given = read_patterns(pattern, known := categories.alphabet)
     # Patterns that were mined elsewhere may have items that this data lacks. In typed ones, those are mistakes.
-    if not typed:
+    if is_saved(pattern, known):
         categories = categories.extended(item for steps in given for step in steps for item in step)
-    codes = [
-        [[code_of(item, categories.alphabet, "The pattern") for item in step] for step in steps] for steps in given
-    ]
+        if lacking := categories.alphabet.symbols[len(known) :]:
+            note += f" The data has no {listing(lacking, 4)}."
+        if not (isinstance(pattern, Mined) or given_limits):
+            note += " No limits on time apply: a table does not keep them."
+    codes = [[[code_of(x, categories.alphabet, "The pattern") for x in step] for step in steps] for steps in given]
     events = limited(sequences, categories, **limits)
-    return matched(Listing(events, Patterns.of(codes), limits, len(sequences), MINIMAL if every else SEQUENCES))
-
-
-def _read_patterns(given: Any, alphabet: Alphabet) -> tuple[list[list[list[str]]], bool]:
-    """Lists of steps, and whether a person typed them."""
-    if isinstance(given, Result):
-        given = given.table
-    named = isinstance(given, str) and given not in alphabet.codes and exists(given) and expanded(given).is_file()
-    typed = not (named or isinstance(given, os.PathLike) or hasattr(given, "columns") or hasattr(given, "to_list"))
-    if not typed:
-        many = given.to_list() if hasattr(given, "to_list") else _pattern_cells(given)
-    elif isinstance(given, str) or not isinstance(given, Iterable):
-        many = [given]
-    else:
-        parts = list(given)
-        many = [parts] if all(_is_step(part, alphabet) for part in parts) else parts
-    return [_steps(one, alphabet) for one in many], typed
-
-
-def _pattern_cells(source: Any) -> list[Any]:
-    from seqmine.io.listings import read_listing
-
-    table = read_listing(source, header=True)
-    cells = {name.strip().lower(): column.to_list() for name, column in zip(table.names, table.columns, strict=True)}
-    if "pattern" not in cells:
-        raise InputError(f'{table.name} has no column "pattern", only {table.listing(range(len(table.names)))}.')
-    return [cell for cell in cells["pattern"] if cell is not None]
-
-
-def _is_step(part: Any, alphabet: Alphabet) -> bool:
-    if isinstance(part, str) or not isinstance(part, Iterable):
-        return str(part) in alphabet.codes
-    return all(isinstance(item, str) or not isinstance(item, Iterable) for item in part)
-
-
-def _steps(pattern: Any, alphabet: Alphabet) -> list[list[str]]:
-    if isinstance(pattern, str) or not isinstance(pattern, Iterable):
-        steps: Sequence[Any] = typed_pattern(str(pattern), alphabet)
-    else:
-        steps = [[step] if isinstance(step, str) or not isinstance(step, Iterable) else list(step) for step in pattern]
-    if not steps or not all(step and "" not in step for step in steps):
-        raise InputError(f'The pattern {quote(pattern)} has an empty step. Write it like "a + b -> c".')
-    return [list(map(str, step)) for step in steps]
+    result = matched(Listing(events, Patterns.of(codes), limits, len(sequences), counted, words=words))
+    result.summary += note
+    return result

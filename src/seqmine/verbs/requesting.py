@@ -117,6 +117,7 @@ class Quota:
     top: int | None
     most: int
     has_keep: bool = True
+    patience: int = FOREVER
 
     @classmethod
     def of(
@@ -147,7 +148,15 @@ class Quota:
                 closed = replace(search, keep="closed")
                 least = most_frequent(closed, self.top, least, kept("closed"), self.most).threshold
             if self.top is not None and search.keep != "maximal":
-                return most_frequent(search, self.top, least, kept(search.keep), self.most, all_wanted=choose is None)
+                return most_frequent(
+                    search,
+                    self.top,
+                    least,
+                    kept(search.keep),
+                    self.most,
+                    all_wanted=choose is None,
+                    patience=self.patience,
+                )
             found = frequent(search, least, kept(search.keep), self.most)
         return Found(found.tree, found.nodes[: self.top], least)
 
@@ -162,6 +171,8 @@ class Quota:
         )
         if not self.total:
             return f"{what} with at least {counted(least, self.noun)}{limits}."
+        if least > self.total:
+            return f"{what}: a count of {least:,} is more than there are {self.noun}s, which is {self.total:,}."
         share = self.share if self.share and ceil(self.share * self.total) == least else least / self.total
         return f"{what} in at least {least:,} of {counted(self.total, self.noun)}, or {percent(share)}{limits}."
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Lift = Annotated[float, Between(0)]
-_ROUNDING = 1e-15
+_ROUNDING, _PATIENCE = 1e-15, 10_000
 
 
 @verb
@@ -116,6 +116,8 @@ def rules(
     quota = asked = replace(
         Quota.of(len(sequences), "sequence", min_support, min_count, top, max_patterns), has_keep=False
     )
+    if min_support is min_count is top is None:
+        quota = replace(quota, min_count=min(max(-(-len(sequences) // 100), 2), 10), patience=_PATIENCE)
     lifespans = Lifespans(events) if lifespan else None
     if lifespans:
         if sequences.times is None or asked.share is None:

@@ -10,6 +10,8 @@ from seqmine.data.sequences import Sequences
 from seqmine.errors import InputError, quote
 from seqmine.files import exists, expanded
 
+_MOST_SEPARATORS = 4
+
 
 class Typed(str):
     """Text that is known to be a sequence, even if a file has that name."""
@@ -36,10 +38,32 @@ def typed_sequence(text: str, data: Sequences | None, name: str) -> Any:
 
 
 def typed_pattern(text: str, alphabet: Alphabet) -> list[list[str]]:
-    """Read text as steps of items."""
-    if alphabet.letters and not re.search(r"->| \+ ", text):
-        return [[letter] for letter in _letters(text, alphabet)]
-    return _events(text, alphabet, itemsets=True)
+    """Read text as steps of items. An item of the alphabet may have a separator in its name."""
+    steps = _spelled_out(text, alphabet)
+    if all(item in alphabet.codes for step in steps for item in step):
+        return steps
+    text = re.sub(r"\s*(?:->|=>|→|⇒)\s*", " -> ", text.strip())
+    if " -> " in text or " + " in text:
+        return [[x for item in step for x in _items(item, alphabet)] for step in _spelled_out(text, alphabet)]
+    return [[x] for x in _letters(text, alphabet)] if alphabet.letters else _events(text, alphabet, itemsets=True)
+
+
+def _spelled_out(text: str, alphabet: Alphabet) -> list[list[str]]:
+    parts, at = re.split(r"( -> | \+ )", text), 0
+    steps: list[list[str]] = []
+    while at < len(parts):
+        ends = range(min(at + 2 * _MOST_SEPARATORS + 1, len(parts)), at, -2)
+        end = next((end for end in ends if "".join(parts[at:end]) in alphabet.codes), at + 1)
+        if not at or parts[at - 1] == " -> ":
+            steps.append([])
+        steps[-1].append("".join(parts[at:end]))
+        at = end + 1
+    return steps
+
+
+def _items(step: str, alphabet: Alphabet) -> list[str]:
+    whole = step in alphabet.codes or step.strip() in alphabet.codes
+    return [step if step in alphabet.codes else item.strip() for item in ([step] if whole else step.split("+"))]
 
 
 def _numbers(text: str) -> list[float]:
@@ -66,7 +90,4 @@ def _events(text: str, alphabet: Alphabet, *, itemsets: bool) -> Any:
     steps = [text.strip()] if whole else [step.strip() for step in text.split(separator)]
     if not itemsets:
         return steps
-    return [
-        [step] if step in alphabet.codes else [item.strip() for item in step.split(" + " if " + " in step else "+")]
-        for step in steps
-    ]
+    return [[x for item in _spelled_out(step, alphabet)[0] for x in _items(item, alphabet)] for step in steps]

@@ -54,16 +54,18 @@ class Clock:
         times = self.data.flat_times().values
         if self.dated:
             return times.astype("datetime64[us]").view(np.int64)
-        return (np.rint(times.astype(np.float64) * self.ticks_per_unit) if times.dtype.kind == "f" else times).astype(
-            np.int64
-        )
+        if times.dtype.kind == "f":
+            return np.rint(times.astype(np.float64) * self.ticks_per_unit).astype(np.int64)
+        if int(times.max()) - int(times.min()) >= FOREVER // 2:
+            raise InputError(f"The times in {self.data.source.name} lie over 2e18 apart. Use a larger unit.")
+        return (times - times.min()).astype(np.int64)
 
     def length(self, value: Wait, name: str) -> float:
         """The value of the option `name` in ticks."""
         number = _number(value)
         if number == inf:
             return FOREVER
-        if self.dated and number is not None and number != 0:
+        if self.dated and number is not None and number > 0:
             raise InputError(
                 f"{self.data.source.name} has dates, so {option(name)} needs a unit, such as "
                 f'"{number:g}d" or "{number:g}h".'
@@ -71,7 +73,7 @@ class Clock:
                 * (name == "max_gap")
             )
         if self.dated:
-            ticks = 0.0 if number == 0 else float(duration(value, name).astype(np.int64))
+            ticks = float(duration(value, name).astype(np.int64)) if number is None else number
         elif number is None:
             unit = "counts events" if self.data.times is None else "is in the unit of its times"
             raise InputError(

@@ -39,9 +39,19 @@ def frequent(search: Search, least: int, choose: Choose, most: int) -> Found:
 
 
 def most_frequent(
-    search: Search, top: int, least: int, choose: Choose, most: int, *, all_wanted: bool = False
+    search: Search,
+    top: int,
+    least: int,
+    choose: Choose,
+    most: int,
+    *,
+    all_wanted: bool = False,
+    patience: int = FOREVER,
 ) -> Found:
-    """The first `top` of what `frequent` gives. `all_wanted` promises that `choose` takes every wanted node."""
+    """The first `top` of what `frequent` gives. `all_wanted` promises that `choose` takes every wanted node.
+
+    Once a search has met more patterns than the `patience`, the threshold falls no further.
+    """
     counts = np.sort(search.item_counts)[::-1]
     reached = int(counts[0]) + 1
     count, size, expected = int(np.clip(counts[min(3, len(counts) - 1)], 0.5 * reached, 0.9 * reached)), 0, 10
@@ -63,10 +73,13 @@ def most_frequent(
             if count < reached - 1:
                 count = (count + reached + 1) // 2
                 continue
+            if patience < allowed and least < reached:
+                least = reached
+                continue
             tree, nodes = _by_length(search, count, top, choose, allowed, most, all_wanted)
-        if len(nodes) >= top or count == least:
+        if len(nodes) >= top or count == least or len(tree) > patience:
             nodes = tree.ranked(nodes)[:top]
-            return Found(tree, nodes, int(tree.counts[nodes[-1]]) if len(nodes) == top else least)
+            return Found(tree, nodes, int(tree.counts[nodes[-1]]) if len(nodes) == top else count)
         reached, size = count, len(tree)
         growth = min((2 if rising else 1.3) * top / (len(nodes) + 0.01), _GROWTH if rising else _GROWTH / 2)
         count, expected = int(count * growth ** (-1 / _power(tree.counts, count))), int(size * growth) + 1

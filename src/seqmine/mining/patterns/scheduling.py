@@ -22,14 +22,13 @@ from seqmine.mining.patterns.walking import CHILD, FINISHED, FRAME, NEEDS_ROOM, 
 _BLOCKS, _FOUND_AT_ONCE = 32, 1 << 15
 # In patterns times events.
 _WORK_A_BLOCK = 3_000_000
+# The work after which a search's size is estimated: about a quarter of a second.
+_PATIENCE = 200_000_000
+_MARGIN, _DESCENTS, _AGREEING = 5, 16, 4
 
 
 class TooMany(Exception):
-    """A search met more patterns than it was allowed."""
-
-
-class Ominous(Exception):
-    """A search met more patterns than its `warning` before it finished a single block."""
+    """A search meets more patterns than it is allowed."""
 
 
 @dataclass(frozen=True)
@@ -47,21 +46,6 @@ class Threshold:
 
 
 @dataclass(frozen=True)
-class Budget:
-    """In patterns met.
-
-    Attributes:
-        expected: Decides how finely the work is cut.
-        complete: Whether every part of a pattern will be met too, so that a long one can prove that there are too many.
-    """
-
-    most: int
-    expected: int
-    warning: int = FOREVER
-    complete: bool = False
-
-
-@dataclass(frozen=True)
 class _Block:
     """Some single items with their subtrees, or one of several `parts` of one item's."""
 
@@ -75,55 +59,96 @@ class _Block:
 class _Score:
     """What the blocks have found between them."""
 
-    def __init__(self, threshold: Threshold, budget: Budget) -> None:
-        self.least, self.warning, self._top, self._budget = threshold.count, budget.warning, threshold.top, budget
+    def __init__(self, threshold: Threshold, most: int, patience: int) -> None:
+        self.least, self._top, self._most, self._patience = threshold.count, threshold.top, most, patience
         self._size, self._best, self._lock = 0, np.empty(0, np.int64), Lock()
 
-    def add(self, counts: Integers, wanted: Array, path: Array) -> None:
+    def add(self, counts: Integers, wanted: Array, work: int) -> bool:
+        """Return whether this work used up the patience, which happens once."""
         with self._lock:
-            self._size += len(counts)
-            if max(self._size, _least_parts(path) if self._budget.complete else 0) > self._budget.most:
+            self._size, self._patience = self._size + len(counts), self._patience - work
+            if self._size > self._most:
                 raise TooMany
-            if self._size > self.warning:
-                raise Ominous
             if self._top:
                 self._best = np.append(self._best, counts[wanted])
                 if len(self._best) >= self._top:
                     self._best = np.partition(self._best, -self._top)[-self._top :]
                     self.least = int(self._best[0])
+            return self._patience < 0 <= self._patience + work
 
 
-def walked(engine: Any, log: Log, selection: Selection, counts: Integers, threshold: Threshold, budget: Budget) -> Tree:
-    """`counts` are those of the single items."""
+def walked(
+    engine: Any, log: Log, selection: Selection, counts: Integers, threshold: Threshold, most: int, expected: int
+) -> Tree:
+    """`counts` are those of the single items. The number of patterns `expected` decides how finely the work is cut."""
     items = np.flatnonzero(counts >= threshold.count)
     roots = np.zeros(len(items), CHILD)
     roots["token"], roots["count"] = 2 * items + 1, counts[items]
-    memory, score = local(), _Score(threshold, budget)
-    at_once = min(budget.most + 1, _FOUND_AT_ONCE, (threshold.top or FOREVER) // 4 + 32)
+    plain = threshold == Threshold(threshold.count)
+    memory, score = local(), _Score(threshold, most, _PATIENCE + 200 * len(log.items) if plain else FOREVER)
+    at_once = min(most + 1, _FOUND_AT_ONCE, (threshold.top or FOREVER) // 4 + 32)
 
     def walk_block(block: _Block) -> list[tuple[Array, ...]]:
         walk = getattr(memory, "walk", None) or _new_walk(engine, log, selection, roots, at_once)
-        walk.state[0] = 0, 0, 0, threshold.count, 0, threshold.tie_length, threshold.ties, block.part, block.parts
-        walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
+        _begin(walk, threshold, block)
         parts, status = [], None
         with Task("Mining", block.stop - block.first) as task:
             while status != FINISHED:
                 walk.state["least"] = score.least
-                status = resume(engine, log, selection, walk)
-                depth, found, *_ = walk.state[0].item()
+                walk, status = _resumed(engine, log, selection, walk)
+                _, found, work, *_ = walk.state[0].item()
                 parts.append(tuple(column[:found].copy() for column in walk[-4:]))
-                score.add(walk.counts[:found], walk.wanted[:found], walk.path[:depth])
-                if status == NEEDS_ROOM:
-                    walk = _with_more_room(walk, len(counts))
+                if score.add(walk.counts[:found], walk.wanted[:found], work):
+                    _check_estimate(engine, log, selection, roots, threshold, most)
                 task.step(0, done=max(int(walk.frames["next"][0]) - block.first - 1, 0))
-        memory.walk, score.warning = walk, FOREVER
+        memory.walk = walk
         return parts
 
-    many = min(_BLOCKS, budget.expected * len(log.items) // _WORK_A_BLOCK + 1)
-    blocks = _blocks(counts[items] / threshold.count, many)
+    blocks = _blocks(counts[items] / threshold.count, min(_BLOCKS, expected * len(log.items) // _WORK_A_BLOCK + 1))
     heavy_first = sorted(blocks, key=lambda block: -block.weight)
     found = dict(zip(heavy_first, run_blocks(walk_block, heavy_first, "Mining"), strict=True))
     return Tree(*map(np.concatenate, zip(*(part for block in blocks for part in found[block]), strict=True)))
+
+
+def _check_estimate(engine: Any, log: Log, selection: Selection, roots: Array, threshold: Threshold, most: int) -> None:
+    """Give up on a tree that is far too large, by Knuth's (1975) estimate of its size from random descents.
+
+    The estimate is unbiased, so its mean seldom exceeds many times the truth, and most of several means hardly ever do.
+    """
+    walk, random = _new_walk(engine, log, selection, roots, 1), np.random.default_rng(0)
+    verdicts: list[bool] = []
+    with Task("Estimating", 1) as task:
+        while max(verdicts.count(True), verdicts.count(False)) < _AGREEING:
+            total = 0.0
+            for _ in range(_DESCENTS):
+                _begin(walk, threshold, _Block(0, len(roots), 1))
+                depth, paths = 0, 1.0
+                while total <= _MARGIN * _DESCENTS * most and walk.state["depth"][0] == depth:
+                    task.step(0)
+                    first, stop = int(walk.frames["next"][depth]), int(walk.frames["end"][depth])
+                    if first == stop:
+                        break
+                    # Every frame gets just one child, so the walk ends where that one leads nowhere.
+                    child, status = random.integers(first, stop), NEEDS_ROOM
+                    walk.frames["next"][depth], walk.frames["end"][depth] = child, child + 1
+                    while status == NEEDS_ROOM:
+                        walk, status = _resumed(engine, log, selection, walk)
+                    depth, paths = depth + 1, paths * (stop - first)
+                    total += paths * walk.state["found"][0]
+            verdicts.append(bool(total > _MARGIN * _DESCENTS * most))
+    if verdicts[-1]:
+        raise TooMany
+
+
+def _begin(walk: Walk, threshold: Threshold, block: _Block) -> None:
+    least = threshold.count
+    walk.state[0] = 0, 0, 0, least, least, threshold.tie_length, threshold.ties, block.part, block.parts
+    walk.frames["next"][0], walk.frames["end"][0] = block.first, block.stop
+
+
+def _resumed(engine: Any, log: Log, selection: Selection, walk: Walk) -> tuple[Walk, int]:
+    status = resume(engine, log, selection, walk)
+    return _with_more_room(walk, len(selection.marks)) if status == NEEDS_ROOM else walk, status
 
 
 def _new_walk(engine: Any, log: Log, selection: Selection, roots: Array, found_at_once: int) -> Walk:
@@ -177,11 +202,3 @@ def _blocks(excess: Array, count: int) -> list[_Block]:
             blocks += [_Block(at, at + 1, share / parts, part, parts) for part in range(parts)]
             first, held = at + 1, 0.0
     return [*blocks, _Block(first, len(excess), held)]
-
-
-def _least_parts(tokens: Array) -> int:
-    """The number of distinct subsequences among a pattern's first items."""
-    total, ending = 0, {}  # type: ignore[var-annotated]
-    for item in (tokens[:200] >> 1).tolist():
-        total, ending[item] = 2 * total + 1 - ending.get(item, 0), total + 1
-    return total

@@ -1,7 +1,6 @@
 """All frequent patterns, by whichever algorithm, from data that is prepared once for several thresholds."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +12,10 @@ from seqmine.mining.patterns.distances import distances_in
 from seqmine.mining.patterns.events import Events, Log
 from seqmine.mining.patterns.idlists import SEQUENCES, WINDOWS
 from seqmine.mining.patterns.limits import FOREVER
-from seqmine.mining.patterns.scheduling import Budget, Ominous, Threshold, walked
+from seqmine.mining.patterns.scheduling import Threshold, walked
 from seqmine.mining.patterns.selection import Selection, Wishes
 from seqmine.mining.patterns.spade import Spade
 from seqmine.mining.patterns.tree import Patterns, Tree
-
-_WARNING_SHARE, _WIDE = 10, 3
 
 
 @dataclass(eq=False)
@@ -92,32 +89,13 @@ class Search:
         """Raises `TooMany` if it would meet more than `most` patterns."""
         if not self.is_ready(threshold.count):
             self.prepare(threshold.count, most)
-        tree = self._by_levels(threshold, most) if self.method == "gsp" else self._in_depth(threshold, most, expected)
+        assert self._prepared is not None
+        _, log, engine = self._prepared
+        if self.method == "gsp":
+            from seqmine.mining.patterns.gsp import gsp
+
+            tree = gsp(log, self.selection, self.events.limits.gapped, self.item_counts, threshold, most)
+        else:
+            tree = walked(engine, log, self.selection, self.item_counts, threshold, most, expected or most)
         self.visited += len(tree)
         return tree
-
-    def _by_levels(self, threshold: Threshold, most: int) -> Tree:
-        from seqmine.mining.patterns.gsp import gsp
-
-        assert self._prepared is not None
-        return gsp(self._prepared[1], self.selection, self.events.limits.gapped, self.item_counts, threshold, most)
-
-    def _in_depth(self, threshold: Threshold, most: int, expected: int | None) -> Tree:
-        assert self._prepared is not None
-        (_, log, engine), wishes = self._prepared, self.wishes
-        complete = not (self.skips or engine.gapped or wishes.narrowing or wishes.min_steps > 1)
-        budget = Budget(
-            most, expected or most, complete=complete and threshold.tie_length == wishes.max_length == FOREVER
-        )
-
-        def walk(budget: Budget, max_length: int = wishes.max_length) -> Tree:
-            selection = self.selection._replace(max_length=min(max_length, FOREVER))
-            return walked(engine, log, selection, self.item_counts, threshold, budget)
-
-        with suppress(Ominous):
-            return walk(budget if self.skips or expected else replace(budget, warning=most // _WARNING_SHARE))
-        # Patterns of the greatest length allowed are counted but not grown, so a wide tree soon proves too large.
-        length = size = 1
-        while length < wishes.max_length - 1 and size * _WIDE <= (size := len(walk(Budget(most, most), length + 1))):
-            length += 1
-        return walk(budget)
