@@ -73,7 +73,7 @@ def test_the_smallest_inputs(data, patterns, clusters, neighbors):
     ("data", "options", "message"),
     [
         ([[1.5, 2]], {}, "symbolize"),
-        (["", ""], {}, "is empty"),
+        (["", ""], {}, "holds no events"),
         (["a" * 10_001], {}, "at most 10,000"),
         (["ab"], {"show": 2}, "Choose from 1 to 1"),
         (["ab"], {"strengths": "2=0.3"}, "no such pathway"),
@@ -187,3 +187,11 @@ def test_real_logs_give_a_handful(real_data, name, expected):
     assert 3 <= len(found) <= 8
     assert found.table["share"].sum() > 0.9
     assert found.table["brief"][0].startswith(expected)
+
+
+def test_the_gaps_of_aligned_residues_are_not_steps(tmp_path):
+    (path := tmp_path / "family.afa").write_text(">a\nAC--GT.A\n>b\nAC--GT.A\n>c\nACT-GT.A\n")
+    found = sm.consensus(path)
+    assert short(found.table["pattern"]) == ["A C G T A"]
+    assert found.assign(["a-c-gta"])["distance"].to_list() == [0]
+    assert short(sm.consensus(["a-b"]).table["pattern"]) == ["a - b"]

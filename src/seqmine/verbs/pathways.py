@@ -14,6 +14,7 @@ from seqmine.results.figures import bars_figure
 from seqmine.results.result import Result
 from seqmine.signatures import Between, Count, Share
 from seqmine.verbs.index import opened
+from seqmine.verbs.requesting import events_in
 from seqmine.verbs.verb import AS_GIVEN, verb
 
 EXACT_UP_TO, USUAL_SAMPLE, LONGEST = 100_000, 30_000, 10_000
@@ -72,14 +73,14 @@ def consensus(
     from seqmine.learning.density import usual_neighbors
     from seqmine.mining.consensus.finding import Finder
     from seqmine.mining.consensus.merging import Likeness
-    from seqmine.mining.consensus.pathways import Pathways, without_empty_itemsets
+    from seqmine.mining.consensus.pathways import Pathways, without_blanks
     from seqmine.verbs.pathway_results import Consensus, strengths_of
 
     if exact and sample is not None:
         raise InputError(f"{option('sample')} is approximate, so it does not go with {option('exact', True)}.")
     own, others = _own_strengths(strengths), None if new is None else opened(new)[0]
-    sequences = without_empty_itemsets(opened(data)[0])
-    _check_data(sequences)
+    sequences = events_in(without_blanks(opened(data)[0]), "consensus")
+    _check_lengths(sequences)
     assert sequences.alphabet is not None
     same = distinct(sequences)
     count = int(np.count_nonzero(sequences.lengths[same.rows]))
@@ -169,19 +170,12 @@ def _summary(pathways: int, sequences: int, neighbors: int, stats: dict[str, Any
     return summary
 
 
-def _check_data(data: Sequences) -> None:
-    name = data.source.name
-    if data.kind == "numbers":
-        raise InputError(
-            f"consensus needs symbols or itemsets, and {name} holds numbers. If they are codes, read it with "
-            f"{option('kind', 'symbols')}. If they are measurements, symbolize them first."
-        )
-    if not data.offsets[-1]:
-        raise InputError(f"Every sequence in {name} is empty, so there is no pathway to find.")
+def _check_lengths(data: Sequences) -> None:
     if data.lengths[row := int(data.lengths.argmax())] > LONGEST:
         raise LimitError(
-            f"{name}, sequence {quote(data.id(row))} has {data.lengths[row]:,} elements, and consensus aligns at most "
-            f"{LONGEST:,}. Split it with convert and {option('pause')} or {option('cut')}, or use {option('collapse')}."
+            f"{data.source.name}, sequence {quote(data.id(row))} has {data.lengths[row]:,} elements, and consensus "
+            f"aligns at most {LONGEST:,}. Split it with convert and {option('pause')} or {option('cut')}, or use "
+            f"{option('collapse')}."
         )
 
 

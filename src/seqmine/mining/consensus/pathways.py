@@ -16,6 +16,7 @@ from seqmine.data.sequences import Sequences
 from seqmine.mining.consensus.aligning import Alignment, Cells, as_sequences
 from seqmine.mining.consensus.finding import Found
 from seqmine.mining.consensus.fitting import NO_PATHWAY, as_itemsets, distances_to
+from seqmine.models.profile import without_dashes
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,7 @@ class Pathways:
 
     def assign(self, other: Sequences) -> pl.DataFrame:
         """The pathway that each of some other sequences fits, as if they had been in the data without changing it."""
-        other = without_empty_itemsets(conformed_to(self._baskets, other))
+        other = conformed_to(self._baskets, without_blanks(other, self._alphabet.caseless))
         return self._memberships(other, self.found.assign(other))
 
     def weighted(self) -> pl.DataFrame:
@@ -201,7 +202,10 @@ class Pathways:
         return self.found.guides.patterns.alphabet or Alphabet(())
 
 
-def without_empty_itemsets(data: Sequences) -> Sequences:
+def without_blanks(data: Sequences, residues: bool = False) -> Sequences:
+    """Without empty itemsets, or the gaps of DNA and proteins that come aligned."""
+    if data.alphabet is not None and data.kind == "symbols" and (residues or data.alphabet.caseless):
+        return without_dashes(data)
     if data.item_offsets is None or (filled := np.diff(data.item_offsets) > 0).all():
         return data
     return data.gathered(np.flatnonzero(filled), offsets_of(filled)[data.offsets])
