@@ -75,7 +75,6 @@ def test_the_smallest_inputs(data, patterns, clusters, neighbors):
         ([[1.5, 2]], {}, "symbolize"),
         (["", ""], {}, "holds no events"),
         (["a" * 10_001], {}, "at most 10,000"),
-        (["ab"], {"show": 2}, "Choose from 1 to 1"),
         (["ab"], {"strengths": "2=0.3"}, "no such pathway"),
         (["ab"], {"strengths": "1=30"}, "from 0 to 1"),
         (["ab"], {"strengths": 0.3}, "from 0 to 1"),
@@ -195,3 +194,15 @@ def test_the_gaps_of_aligned_residues_are_not_steps(tmp_path):
     assert short(found.table["pattern"]) == ["A C G T A"]
     assert found.assign(["a-c-gta"])["distance"].to_list() == [0]
     assert short(sm.consensus(["a-b"]).table["pattern"]) == ["a - b"]
+
+
+def test_each_pathway_has_a_figure_with_its_most_typical_members_first(baskets):
+    found = sm.consensus(baskets)
+    assert found.figures == ("pathways", *(f"alignment-{number}" for number in found.table["cluster"]))
+    members = dict(found.members.filter(cluster=2)["id", "distance"].rows())
+    distances = [members[id] for id in found.plot("alignment-2").layout.yaxis.ticktext]
+    assert distances == sorted(distances)
+    assert (distances[0], distances[-1]) == (min(members.values()), max(members.values()))
+    for cluster, message in ((99, f"Choose from 1 to {len(found)}"), (np.arange(2), "whole number")):
+        with pytest.raises(sm.InputError, match=message):
+            found.plot_alignment(cluster)

@@ -1,6 +1,7 @@
 """What `consensus` returns: a result that can be read again at another strength, and can place new sequences."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,8 @@ _MEMBERS_SHOWN, _COLUMNS_SHOWN = 24, 300
 class Consensus(Result):
     """Pathways, with the tables `members`, `outliers`, `steps`, `weighted` and `alignment`."""
 
-    def __init__(
-        self, pathways: Pathways, summary: str, stats: dict[str, Any], new: Sequences | None, show: int | None
-    ) -> None:
-        self._pathways, self._new, self._show = pathways, new, show
+    def __init__(self, pathways: Pathways, summary: str, stats: dict[str, Any], new: Sequences | None) -> None:
+        self._pathways, self._new = pathways, new
         tables = {
             "pathways": self._overview,
             "members": pathways.members,
@@ -47,12 +46,8 @@ class Consensus(Result):
         if new is not None:
             assigned = pathways.assign(new)
             tables["assigned"] = lambda: assigned
-        if show is not None:
-            _place_of(pathways.found, show, "show")
-        figures: dict[str, Any] = {"pathways": self._routes_figure}
-        if len(pathways.sizes):
-            aligned = {"alignment": lambda: self.plot_alignment(show or 1)}
-            figures = aligned | figures if show else figures | aligned
+        figures = {"pathways": self._routes_figure}
+        figures |= {f"alignment-{at + 1}": partial(self.plot_alignment, at + 1) for at in range(len(pathways.sizes))}
         text = (lambda: routes_text(self._routes(), self._letters)) if len(pathways.sizes) else None
         super().__init__(tables, figures, summary, stats, text)
 
@@ -70,7 +65,7 @@ class Consensus(Result):
             settings["strengths"] = (settings["strengths"] or {}) | {cluster: strength}
         strengths = strengths_of(old.found, settings["strength"], settings["strengths"] or {}, "cluster")
         pathways = replace(old, strengths=strengths, variation=variation)
-        result = Consensus(pathways, self.summary, self.stats, self._new, self._show)
+        result = Consensus(pathways, self.summary, self.stats, self._new)
         result.settings = settings
         return result
 
@@ -78,11 +73,12 @@ class Consensus(Result):
         """For each of some sequences, its `id`, the `cluster` that it fits (or null), and its `distance` from that."""
         return self._pathways.assign(opened(data)[0])
 
-    def plot_alignment(self, cluster: int = 1) -> Any:
-        """One pathway's members lined up: an even sample, from the most typical to the least."""
-        pathways = self._pathways
+    def plot_alignment(self, cluster: Count = 1) -> Any:
+        """One pathway's members lined up: an even sample, from the nearest to its pattern to the furthest."""
+        pathways, cluster = self._pathways, options_of(Consensus.plot_alignment)["cluster"].checked(cluster)
         at, rows = _place_of(pathways.found, cluster, "cluster"), pathways.in_order()
         rows, size = rows[pathways.labels[rows] == at], int(pathways.sizes[at])
+        rows = rows[self.members["distance"].to_numpy()[rows].argsort(kind="stable")]
         table = pathways.alignment(rows[np.linspace(0, size - 1, min(size, _MEMBERS_SHOWN)).astype(np.int64)])
         pattern = dict(zip(np.unique(pathways.cells[at].columns).tolist(), pathways.patterns[at], strict=True))
         aligned = table["aligned"].to_list()
@@ -98,7 +94,7 @@ class Consensus(Result):
         return agreement_figure(members, steps[:_COLUMNS_SHOWN], title, subtitle)
 
     def __reduce__(self) -> Any:
-        return Consensus, (self._pathways, self.summary, self.stats, self._new, self._show), {"settings": self.settings}
+        return Consensus, (self._pathways, self.summary, self.stats, self._new), {"settings": self.settings}
 
     @property
     def _letters(self) -> bool:
@@ -145,9 +141,9 @@ def strengths_of(found: Found, usual: float, own: dict[int, float], name: str) -
     return tuple(own.get(at + 1, usual) for at in range(len(found.clusters)))
 
 
-def _place_of(found: Found, cluster: Any, name: str) -> int:
+def _place_of(found: Found, cluster: int, name: str) -> int:
     """The place of the pathway that the option `name` numbers."""
     if cluster not in range(1, (count := len(found.clusters)) + 1):
         known = f"Choose from 1 to {count}." if count else "None was found."
         raise InputError(f"{option(name)} names pathway {quote(cluster)}, but there is no such pathway. {known}")
-    return int(cluster) - 1
+    return cluster - 1

@@ -32,7 +32,6 @@ def consensus(
     min_count: Count | None = None,
     merge: Share = 0.15,
     core: Annotated[float, Between(0.01, 1)] = 0.3,
-    show: Count | None = None,
     sample: Annotated[int, Between(2)] | None = None,
     exact: bool = False,
     seed: Annotated[int, Between(0)] = 0,
@@ -42,7 +41,7 @@ def consensus(
 
     Similar sequences are clustered and lined up (ApproxMAP). A pathway's pattern is what most of its members have in
     the same place, although none of them need have all of it. The other tables are members, outliers, steps, weighted
-    and alignment.
+    and alignment. The other figures are alignment-1, alignment-2 and so on.
 
     >>> consensus(["abcd", "abd", "abcd", "xyz", "xyz"]).table.select("size", "brief").rows()
     [(3, 'a -> b -> c -> d'), (2, 'x -> y -> z')]
@@ -58,7 +57,6 @@ def consensus(
         min_count: The fewest members that must have an item. The default is 1% of the data, and at most 10.
         merge: Merge two pathways if at most this share of the usual items of each is rare in the other. 0 merges none.
         core: The strength at which pathways are compared and sequences assigned. Lower it for very noisy data.
-        show: Draw this pathway's alignment, in place of all the pathways.
         sample: Cluster only so many distinct sequences, and then assign and align all. That is approximate. The
             default is all of them up to 100,000, and otherwise 30,000.
         exact: Cluster all the sequences, however many. The time grows with the square of their number.
@@ -67,7 +65,7 @@ def consensus(
 
     Examples:
         seqmine consensus sample:baskets --plot pathways.html
-        seqmine consensus sample:dna --show 1 --plot alignment.html --table members
+        seqmine consensus sample:dna --figure alignment-1 --plot alignment.html --table members
     """
     from seqmine.data.distinct import distinct
     from seqmine.learning.density import usual_neighbors
@@ -97,7 +95,7 @@ def consensus(
     if neighbors is not None and k < neighbors:
         summary += f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
     summary += f" The new sequences are in the table {quote('assigned')}." * (others is not None)
-    result = Consensus(pathways, summary, stats, others, show)
+    result = Consensus(pathways, summary, stats, others)
     result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
     return result
 
