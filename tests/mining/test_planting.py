@@ -77,7 +77,7 @@ def test_the_criteria_by_hand():
 
 
 def test_the_truth_can_be_typed_and_consensus_is_the_default_miner():
-    result = sm.evaluate("sample:baskets", planted="camera->bag +  card -> lens -> case;tent -> boots; ")
+    result = sm.evaluate("sample:baskets", planted="camera->bag +  card -> lens -> boots;tent -> boots; ")
     assert result.planted["items", "shared"].rows() == [(5, 4), (2, 2)]
     assert result.table["patterns", "recoverability"].row(0) == (3, pytest.approx(0.9))
 
@@ -118,3 +118,23 @@ def test_evaluation_says_what_it_lacks(tmp_path):
     }.items():
         with pytest.raises(sm.InputError, match=message):
             sm.evaluate(data, found=found)
+
+
+def test_typed_patterns_are_read_as_matches_reads_them(tmp_path):
+    (path := tmp_path / "dna.fasta").write_text(">a\nACGT\n>b\nACGT\n")
+    for data, typed in ((path, "acgt"), (path, "a->c->g->t"), ("sample:baskets", "camera -> bag+card -> lens")):
+        assert sm.evaluate(data, planted=typed).planted["items", "shared"].rows() == [(4, 4)]
+    for typed, message in {"camra -> lens": 'mean "camera"', "camera -> -> lens": "no item", " ; ": "is empty"}.items():
+        with pytest.raises(sm.InputError, match=message):
+            sm.evaluate("sample:baskets", planted=typed)
+
+
+def test_a_pattern_that_shares_nothing_belongs_to_none():
+    result = sm.evaluate(labelled("a -> b"), pl.DataFrame({"pattern": ["a", "x"]}))
+    assert result.found["planted", "spurious"].rows() == [(0, False), (None, True)]
+
+
+def test_a_pandas_table_is_taken_too():
+    pytest.importorskip("pandas")
+    found = sm.consensus(data := sm.Baskets(patterns=2).generate(100))
+    assert sm.evaluate(data, found.to_pandas()).table.equals(sm.evaluate(data, found).table)

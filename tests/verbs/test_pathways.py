@@ -206,3 +206,17 @@ def test_each_pathway_has_a_figure_with_its_most_typical_members_first(baskets):
     for cluster, message in ((99, f"Choose from 1 to {len(found)}"), (np.arange(2), "whole number")):
         with pytest.raises(sm.InputError, match=message):
             found.plot_alignment(cluster)
+
+
+def test_empty_sequences_do_not_raise_the_count_that_an_item_needs():
+    assert sm.consensus([""] * 1000 + ["abc"] * 9).table["size"].to_list() == [9]
+
+
+def test_the_summary_owns_up(baskets, tmp_path):
+    assert "chance cannot be ruled out" in sm.consensus(sm.Baskets(patterns=0).generate(20)).summary
+    assert "chance" not in sm.consensus(baskets).summary
+    assert "Of 2 new sequences, 1 fits a pathway" in sm.consensus(["abc"] * 3, ["ab", "xy"]).summary
+    nothing = sm.consensus(baskets, min_count=500)
+    assert "at least 500 has more in common than chance would give. Lower min_count=" in nothing.summary
+    nothing.save(path := tmp_path / "none.txt")
+    assert path.read_text() == "No pathway stands out.\n"

@@ -41,7 +41,8 @@ def evaluation(
         "redundant": int(redundant.sum()),
     }
     truths = {"pattern": pattern_column(planted), "share": shares, "items": item_counts(planted), "shared": most}
-    verdicts = {"pattern": pattern_column(found), "planted": owners, "shared": shared, "extraneous": sizes - shared}
+    belongs = pl.Series(owners).scatter(np.flatnonzero(shared == 0), None)
+    verdicts = {"pattern": pattern_column(found), "planted": belongs, "shared": shared, "extraneous": sizes - shared}
     return (
         pl.DataFrame(overall),
         pl.DataFrame({"planted": np.arange(len(planted))} | truths | {"recovered": recovered}),

@@ -17,6 +17,7 @@ _WIDTH, _MARGIN, _BOX, _LETTER, _LINE_GAP, _ROW_GAP = 1000, 135, 24, 6.7, 20, 18
 _LETTERS_ACROSS = 130
 _SHADES = [[0, "#f7fbff"], [0.5, "#c6dbef"], [0.75, "#4f9bcb"], [1, "#08458a"]]
 _DARK, _FAINT, _RULE = 0.75, "#66707a", "#e3e6ea"
+_NONE = "No pathway stands out."
 _PLAIN = {"showgrid": False, "zeroline": False, "showline": False, "ticks": ""}
 
 
@@ -78,7 +79,7 @@ def routes_text(routes: Sequence[Route], letters: bool) -> str:
         if route.others:
             more = [f"{len(route.others) - 8:,} more"] * (len(route.others) > 8)
             lines.append("  Sometimes also: " + printable(", ".join([*route.others[:8], *more])))
-    return "\n".join(lines)
+    return "\n".join(lines) or _NONE
 
 
 def _wrapped(words: Sequence[str]) -> list[str]:
@@ -105,7 +106,7 @@ def routes_figure(routes: Sequence[Route], letters: bool, subtitle: str) -> Any:
             shapes.append(_rectangle(0, share * (_MARGIN - 30), top + 36, top + 42, colour))
         top = max(_lay_out(route.steps, letters, unit, top, boxes, notes), top + 42) + _ROW_GAP
     if not routes:
-        notes.append(_note("No pathway stands out from chance.", _WIDTH / 2, 30, font={"size": 15}))
+        notes.append(_note(_NONE, _WIDTH / 2, 30, font={"size": 15}))
     left, width, middle, strength, text, hover = zip(*boxes, strict=True) if boxes else [()] * 6
     key = {"orientation": "h", "len": 190, "lenmode": "pixels", "thickness": 10, "outlinewidth": 0, "ypad": 8}
     key |= {"x": 0.99, "xanchor": "right", "y": 0, "yanchor": "top", "tickformat": ".0%", "tickvals": [0, 0.5, 1]}

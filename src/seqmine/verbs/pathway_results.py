@@ -48,8 +48,7 @@ class Consensus(Result):
             tables["assigned"] = lambda: assigned
         figures = {"pathways": self._routes_figure}
         figures |= {f"alignment-{at + 1}": partial(self.plot_alignment, at + 1) for at in range(len(pathways.sizes))}
-        text = (lambda: routes_text(self._routes(), self._letters)) if len(pathways.sizes) else None
-        super().__init__(tables, figures, summary, stats, text)
+        super().__init__(tables, figures, summary, stats, lambda: routes_text(self._routes(), self._letters))
 
     @checked
     def at_strength(

@@ -70,6 +70,7 @@ def consensus(
     from seqmine.data.distinct import distinct
     from seqmine.learning.density import usual_neighbors
     from seqmine.mining.consensus.finding import Finder
+    from seqmine.mining.consensus.fitting import FEWEST_TO_JUDGE
     from seqmine.mining.consensus.merging import Likeness
     from seqmine.mining.consensus.pathways import Pathways, without_blanks
     from seqmine.verbs.pathway_results import Consensus, strengths_of
@@ -84,19 +85,24 @@ def consensus(
     count = int(np.count_nonzero(sequences.lengths[same.rows]))
     taken = min(sample or (count if exact or count <= EXACT_UP_TO else USUAL_SAMPLE), count)
     k = min(neighbors or usual_neighbors(taken), max(taken - 1, 1))
-    min_count = min_count or min(-(-len(sequences) // 100), 10)
-    likeness = Likeness(sequences.alphabet, core, min_count, merge)
+    filled = int(same.copies[:count].sum())
+    fewest = min_count or min(-(-filled // 100), 10)
+    likeness = Likeness(sequences.alphabet, core, fewest, merge)
     finder = Finder(sequences.take(same.rows[:count]), same.copies[:count], likeness, taken, seed)
     found = finder.find(k)
-    pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, min_count)
+    pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, fewest)
     outliers = len(sequences) - int(pathways.sizes.sum())
     stats = {"distinct": count, "clustered": taken, "exact": taken == count, "outliers": outliers} | finder.work
-    summary = _summary(len(found.clusters), len(sequences), k, stats)
+    summary = _summary(len(found.clusters), len(sequences), k, min_count, stats)
+    if filled < FEWEST_TO_JUDGE and count > 1 and found.clusters:
+        summary += f" With under {FEWEST_TO_JUDGE} sequences, chance cannot be ruled out."
     if neighbors is not None and k < neighbors:
         summary += f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
-    summary += f" The new sequences are in the table {quote('assigned')}." * (others is not None)
     result = Consensus(pathways, summary, stats, others)
-    result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
+    if others is not None:
+        fitting = counted(result.assigned["cluster"].count(), "fits", "fit")
+        result.summary += f" Of {counted(len(others), 'new sequence')}, {fitting} a pathway: see the table assigned."
+    result.settings = {"neighbors": k, "min_count": fewest, "strengths": own or None}
     return result
 
 
@@ -128,10 +134,11 @@ def evaluate(
     Examples:
         seqmine evaluate sample:baskets --planted "camera -> bag + card -> lens; tent -> gas + stove -> gas -> boots"
     """
+    from seqmine.data.columns import readable
     from seqmine.mining.recovery import evaluation
     from seqmine.verbs.truths import found_patterns, planted_patterns
 
-    truth, counts, kept = planted_patterns(sequences := opened(data)[0], planted)
+    truth, counts, kept = planted_patterns(sequences := events_in(data, "evaluate"), planted)
     assert truth.alphabet is not None
     patterns = found_patterns(consensus(sequences) if found is None else found, truth.alphabet)
     overall, recovered, verdicts = evaluation(truth, counts, kept, patterns)
@@ -144,9 +151,8 @@ def evaluate(
 
     def figure() -> object:
         shown = recovered.head(40)
-        names = [
-            f"{share:.1%}: {' -> '.join(map(' + '.join, steps))}" for steps, share in shown["pattern", "share"].rows()
-        ]
+        texts = readable(shown["pattern"])
+        names = [f"{share:.1%} of copies: {text}" for share, text in zip(shown["share"], texts, strict=True)]
         title = "Recovery of each planted pattern"
         return bars_figure(names, 100 * shown["recovered"].to_numpy(), "% of expected items", title, account)
 
@@ -154,12 +160,13 @@ def evaluate(
     return Result(tables, figure, f"{account}.", facts)
 
 
-def _summary(pathways: int, sequences: int, neighbors: int, stats: dict[str, Any]) -> str:
+def _summary(pathways: int, sequences: int, neighbors: int, min_count: int | None, stats: dict[str, Any]) -> str:
     summary = f"{counted(pathways, 'pathway')} in {counted(sequences, 'sequence')} ({counted(neighbors, 'neighbour')})."
     if not pathways:
+        size, also = (f" of at least {min_count:,}", f"{option('min_count')}, ") if min_count else ("", "")
         summary += (
-            f" No cluster has more in common than chance would give. Lower {option('core')} or {option('neighbors')}, "
-            "or look for short patterns with patterns."
+            f" No cluster{size} has more in common than chance would give. Lower {also}{option('core')} or "
+            f"{option('neighbors')}, or look for short patterns with patterns."
         )
     elif stats["outliers"]:
         summary += f" {counted(stats['outliers'], 'sequence fits', 'sequences fit')} none."

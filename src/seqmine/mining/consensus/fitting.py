@@ -21,8 +21,10 @@ T = TypeVar("T")
 NO_PATHWAY = -1
 UNRELATED = 1.0
 """The distance between sequences with nothing in common."""
+FEWEST_TO_JUDGE = 50
+"""Fewer sequences than this cannot be told from chance, and are given the benefit of the doubt."""
 _ALWAYS_FITS, _NEVER_CHANCE, _DECOYS_WITHIN_REACH = 0.4, 0.25, 0.01
-_FEWEST_TO_JUDGE, _FEWEST_DECOYS, _MOST_DECOYS, _BANDS = 50, 2000, 20_000, 4
+_FEWEST_DECOYS, _MOST_DECOYS, _BANDS = 2000, 20_000, 4
 _DECOY_ELEMENTS, _PATTERNS_AT_ONCE = 300_000, 128
 # A pattern is made from its members, so a few of them are near it whatever the data.
 _FITTED = 3
@@ -55,11 +57,11 @@ class Guides(NamedTuple):
 
 
 class Chance:
-    """What would happen in the data without order. Fewer than 50 sequences cannot tell, and are given the benefit."""
+    """What would happen in the data without order."""
 
     def __init__(self, data: Sequences, copies: Integers, random: np.random.Generator) -> None:
         self._data, self._copies, self._decoys = data, copies, None
-        if copies.sum() >= _FEWEST_TO_JUDGE:
+        if copies.sum() >= FEWEST_TO_JUDGE:
             count = int(np.clip(len(data) // 2, _FEWEST_DECOYS, _MOST_DECOYS))
             # Long sequences are dear to compare, and their distances vary little, so fewer will do.
             count = int(np.clip(_DECOY_ELEMENTS / data.lengths.mean(), _FEWEST_DECOYS // 10, count))
