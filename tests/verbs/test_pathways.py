@@ -220,3 +220,14 @@ def test_the_summary_owns_up(baskets, tmp_path):
     assert "at least 500 has more in common than chance would give. Lower min_count=" in nothing.summary
     nothing.save(path := tmp_path / "none.txt")
     assert path.read_text() == "No pathway stands out.\n"
+
+
+def test_a_rare_family_is_not_swallowed_by_a_distant_relative():
+    random = np.random.default_rng(0)
+
+    def mutated(parent, share):
+        return np.where(random.random(100) < share, random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 100), parent)
+
+    common = mutated("A", 1)
+    parents = [common] * 300 + [mutated(common, 0.7)] * 8
+    assert sm.consensus(["".join(mutated(parent, 0.1)) for parent in parents]).table["size"].to_list() == [300, 8]

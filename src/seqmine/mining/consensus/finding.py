@@ -23,7 +23,7 @@ from seqmine.retrieval.neighbors import neighbor_graph
 
 # The share of the sequences that a round takes, and of the neighbours that so many would usually have.
 _LATER_ROUNDS = (1 / 2, 1 / 4)
-_BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS, _CUT = 0.5, 3, 5, 3
+_BAD_FIT, _FEWEST_NEIGHBORS, _FEWEST_MEMBERS, _CUT = 0.55, 3, 5, 3
 
 
 class Found(NamedTuple):
@@ -62,9 +62,8 @@ class Finder:
             task.step(0.1)
             found, distances = self._settle(clusters)
             for share in _LATER_ROUNDS if found.clusters and self._chance.judges else ():
-                # Where most sequences fit well, the rest are variants, and only those that fit nothing are taken.
-                bar = np.quantile(distances, 1 - share)
-                rows = np.flatnonzero(distances >= (bar if bar > _BAD_FIT else UNRELATED))
+                # A sequence with about half of its pathway is only a variant, even if most others fit better.
+                rows = np.flatnonzero(distances >= max(float(np.quantile(distances, 1 - share)), _BAD_FIT))
                 if self._copies[rows].sum() < self._likeness.min_count:
                     break
                 fewer = int(share * min(neighbors, usual_neighbors(min(len(rows), self._sample))))
