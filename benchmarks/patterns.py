@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import seqmine as sm
+from benchmarks.commands import python
 from benchmarks.harness import Row, Skip, data_folder, job, seconds
 
 SETS = {
@@ -76,10 +77,10 @@ def by_effspm(data, least, miner):
     given = [[-x if not at else x for step in steps for at, x in enumerate(step)] for steps in numbered(data)]
 
     def same(ours, theirs):
-        # It leaves out single items, and gives no counts.
-        found = {steps_in(" ".join(f"| {-x}" if x < 0 else str(x) for x in p), "|") for p in theirs["patterns"]}
-        longer = {pattern for pattern in counts_of(data, ours) if sum(map(len, pattern)) > 1}
-        assert found == longer
+        # It leaves out single items, gives no counts and numbers the items anew, so only the shapes can be compared.
+        found = Counter(tuple(x < 0 for x in pattern) for pattern in theirs["patterns"])
+        longer = ours.table.filter(pl.col("length") > 1)["pattern"].to_list()
+        assert found == Counter(tuple(not at for step in pattern for at in range(len(step))) for pattern in longer)
 
     mine = getattr(effspm, miner)
     return f"effspm {miner}", lambda: mine(given, minsup=(least - 0.5) / len(data), preproc=True), same
@@ -146,7 +147,10 @@ def condensed():
 @job
 def top():
     def same(ours, lines):
-        assert ours.table["count"].to_list() == sorted((count for _, count in lines), reverse=True)[:1000]
+        # TKS misses some patterns with several items in a step, and then makes up the number with rarer ones.
+        counts, least = counts_of(data, ours), ours.stats["min_count"]
+        assert all(counts[steps_in(line, "-1")] == count for line, count in lines if count > least)
+        assert data.kind == "itemsets" or sorted(counts.values()) == sorted(count for _, count in lines)[-1000:]
 
     for name in SETS:
         data = data_set(name)
@@ -189,6 +193,20 @@ def limits():
             for length in lengths
         }
         yield f"{title(name)}: the costliest time limit, {max(costs, key=costs.get)}, takes {max(costs.values()):.1f}x."
+
+
+@job
+def memory():
+    """In a fresh process, where no freed memory is there to be used again."""
+    code = """
+import sys, seqmine as sm
+from benchmarks.harness import peak_memory
+sm.patterns("sample:baskets", keep="closed")
+data = sm.read(sys.argv[1])
+print(peak_memory(lambda: sm.patterns(data, min_count=int(sys.argv[2]))))
+"""
+    peaks = {title(n): float(python("-c", code, data_folder() / "events" / n, least)) for n, least in SETS.items()}
+    yield "Peak memory, with the result: " + ", ".join(f"{name} {peak:.0f} MB" for name, peak in peaks.items()) + "."
 
 
 @job
