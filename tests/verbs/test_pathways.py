@@ -73,9 +73,8 @@ def test_the_smallest_inputs(data, patterns, clusters, neighbors):
     ("data", "options", "message"),
     [
         ([[1.5, 2]], {}, "symbolize"),
-        (["", ""], {}, "is empty"),
+        (["", ""], {}, "holds no events"),
         (["a" * 10_001], {}, "at most 10,000"),
-        (["ab"], {"show": 2}, "Choose from 1 to 1"),
         (["ab"], {"strengths": "2=0.3"}, "no such pathway"),
         (["ab"], {"strengths": "1=30"}, "from 0 to 1"),
         (["ab"], {"strengths": 0.3}, "from 0 to 1"),
@@ -187,3 +186,48 @@ def test_real_logs_give_a_handful(real_data, name, expected):
     assert 3 <= len(found) <= 8
     assert found.table["share"].sum() > 0.9
     assert found.table["brief"][0].startswith(expected)
+
+
+def test_the_gaps_of_aligned_residues_are_not_steps(tmp_path):
+    (path := tmp_path / "family.afa").write_text(">a\nAC--GT.A\n>b\nAC--GT.A\n>c\nACT-GT.A\n")
+    found = sm.consensus(path)
+    assert short(found.table["pattern"]) == ["A C G T A"]
+    assert found.assign(["a-c-gta"])["distance"].to_list() == [0]
+    assert short(sm.consensus(["a-b"]).table["pattern"]) == ["a - b"]
+
+
+def test_each_pathway_has_a_figure_with_its_most_typical_members_first(baskets):
+    found = sm.consensus(baskets)
+    assert found.figures == ("pathways", *(f"alignment-{number}" for number in found.table["cluster"]))
+    members = dict(found.members.filter(cluster=2)["id", "distance"].rows())
+    distances = [members[id] for id in found.plot("alignment-2").layout.yaxis.ticktext]
+    assert distances == sorted(distances)
+    assert (distances[0], distances[-1]) == (min(members.values()), max(members.values()))
+    for cluster, message in ((99, f"Choose from 1 to {len(found)}"), (np.arange(2), "whole number")):
+        with pytest.raises(sm.InputError, match=message):
+            found.plot_alignment(cluster)
+
+
+def test_empty_sequences_do_not_raise_the_count_that_an_item_needs():
+    assert sm.consensus([""] * 1000 + ["abc"] * 9).table["size"].to_list() == [9]
+
+
+def test_the_summary_owns_up(baskets, tmp_path):
+    assert "chance cannot be ruled out" in sm.consensus(sm.Baskets(patterns=0).generate(20)).summary
+    assert "chance" not in sm.consensus(baskets).summary
+    assert "Of 2 new sequences, 1 fits a pathway" in sm.consensus(["abc"] * 3, ["ab", "xy"]).summary
+    nothing = sm.consensus(baskets, min_count=500)
+    assert "at least 500 has more in common than chance would give. Lower min_count=" in nothing.summary
+    nothing.save(path := tmp_path / "none.txt")
+    assert path.read_text() == "No pathway stands out.\n"
+
+
+def test_a_rare_family_is_not_swallowed_by_a_distant_relative():
+    random = np.random.default_rng(0)
+
+    def mutated(parent, share):
+        return np.where(random.random(100) < share, random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 100), parent)
+
+    common = mutated("A", 1)
+    parents = [common] * 300 + [mutated(common, 0.7)] * 8
+    assert sm.consensus(["".join(mutated(parent, 0.1)) for parent in parents]).table["size"].to_list() == [300, 8]

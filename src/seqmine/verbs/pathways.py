@@ -14,6 +14,7 @@ from seqmine.results.figures import bars_figure
 from seqmine.results.result import Result
 from seqmine.signatures import Between, Count, Share
 from seqmine.verbs.index import opened
+from seqmine.verbs.requesting import events_in
 from seqmine.verbs.verb import AS_GIVEN, verb
 
 EXACT_UP_TO, USUAL_SAMPLE, LONGEST = 100_000, 30_000, 10_000
@@ -31,7 +32,6 @@ def consensus(
     min_count: Count | None = None,
     merge: Share = 0.15,
     core: Annotated[float, Between(0.01, 1)] = 0.3,
-    show: Count | None = None,
     sample: Annotated[int, Between(2)] | None = None,
     exact: bool = False,
     seed: Annotated[int, Between(0)] = 0,
@@ -41,7 +41,7 @@ def consensus(
 
     Similar sequences are clustered and lined up (ApproxMAP). A pathway's pattern is what most of its members have in
     the same place, although none of them need have all of it. The other tables are members, outliers, steps, weighted
-    and alignment.
+    and alignment. The other figures are alignment-1, alignment-2 and so on.
 
     >>> consensus(["abcd", "abd", "abcd", "xyz", "xyz"]).table.select("size", "brief").rows()
     [(3, 'a -> b -> c -> d'), (2, 'x -> y -> z')]
@@ -57,7 +57,6 @@ def consensus(
         min_count: The fewest members that must have an item. The default is 1% of the data, and at most 10.
         merge: Merge two pathways if at most this share of the usual items of each is rare in the other. 0 merges none.
         core: The strength at which pathways are compared and sequences assigned. Lower it for very noisy data.
-        show: Draw this pathway's alignment, in place of all the pathways.
         sample: Cluster only so many distinct sequences, and then assign and align all. That is approximate. The
             default is all of them up to 100,000, and otherwise 30,000.
         exact: Cluster all the sequences, however many. The time grows with the square of their number.
@@ -66,38 +65,44 @@ def consensus(
 
     Examples:
         seqmine consensus sample:baskets --plot pathways.html
-        seqmine consensus sample:dna --show 1 --plot alignment.html --table members
+        seqmine consensus sample:dna --figure alignment-1 --plot alignment.html --table members
     """
     from seqmine.data.distinct import distinct
     from seqmine.learning.density import usual_neighbors
     from seqmine.mining.consensus.finding import Finder
+    from seqmine.mining.consensus.fitting import FEWEST_TO_JUDGE
     from seqmine.mining.consensus.merging import Likeness
-    from seqmine.mining.consensus.pathways import Pathways, without_empty_itemsets
+    from seqmine.mining.consensus.pathways import Pathways, without_blanks
     from seqmine.verbs.pathway_results import Consensus, strengths_of
 
     if exact and sample is not None:
         raise InputError(f"{option('sample')} is approximate, so it does not go with {option('exact', True)}.")
     own, others = _own_strengths(strengths), None if new is None else opened(new)[0]
-    sequences = without_empty_itemsets(opened(data)[0])
-    _check_data(sequences)
+    sequences = events_in(without_blanks(opened(data)[0]), "consensus")
+    _check_lengths(sequences)
     assert sequences.alphabet is not None
     same = distinct(sequences)
     count = int(np.count_nonzero(sequences.lengths[same.rows]))
     taken = min(sample or (count if exact or count <= EXACT_UP_TO else USUAL_SAMPLE), count)
     k = min(neighbors or usual_neighbors(taken), max(taken - 1, 1))
-    min_count = min_count or min(-(-len(sequences) // 100), 10)
-    likeness = Likeness(sequences.alphabet, core, min_count, merge)
+    filled = int(same.copies[:count].sum())
+    fewest = min_count or min(-(-filled // 100), 10)
+    likeness = Likeness(sequences.alphabet, core, fewest, merge)
     finder = Finder(sequences.take(same.rows[:count]), same.copies[:count], likeness, taken, seed)
     found = finder.find(k)
-    pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, min_count)
+    pathways = Pathways(sequences, same, found, strengths_of(found, strength, own, "strengths"), variation, fewest)
     outliers = len(sequences) - int(pathways.sizes.sum())
     stats = {"distinct": count, "clustered": taken, "exact": taken == count, "outliers": outliers} | finder.work
-    summary = _summary(len(found.clusters), len(sequences), k, stats)
+    summary = _summary(len(found.clusters), len(sequences), k, min_count, stats)
+    if filled < FEWEST_TO_JUDGE and count > 1 and found.clusters:
+        summary += f" With under {FEWEST_TO_JUDGE} sequences, chance cannot be ruled out."
     if neighbors is not None and k < neighbors:
         summary += f" There are too few distinct sequences for {counted(neighbors, 'neighbour')}."
-    summary += f" The new sequences are in the table {quote('assigned')}." * (others is not None)
-    result = Consensus(pathways, summary, stats, others, show)
-    result.settings = {"neighbors": k, "min_count": min_count, "strengths": own or None}
+    result = Consensus(pathways, summary, stats, others)
+    if others is not None:
+        fitting = counted(result.assigned["cluster"].count(), "fits", "fit")
+        result.summary += f" Of {counted(len(others), 'new sequence')}, {fitting} a pathway: see the table assigned."
+    result.settings = {"neighbors": k, "min_count": fewest, "strengths": own or None}
     return result
 
 
@@ -129,10 +134,11 @@ def evaluate(
     Examples:
         seqmine evaluate sample:baskets --planted "camera -> bag + card -> lens; tent -> gas + stove -> gas -> boots"
     """
+    from seqmine.data.columns import readable
     from seqmine.mining.recovery import evaluation
     from seqmine.verbs.truths import found_patterns, planted_patterns
 
-    truth, counts, kept = planted_patterns(sequences := opened(data)[0], planted)
+    truth, counts, kept = planted_patterns(sequences := events_in(data, "evaluate"), planted)
     assert truth.alphabet is not None
     patterns = found_patterns(consensus(sequences) if found is None else found, truth.alphabet)
     overall, recovered, verdicts = evaluation(truth, counts, kept, patterns)
@@ -145,9 +151,8 @@ def evaluate(
 
     def figure() -> object:
         shown = recovered.head(40)
-        names = [
-            f"{share:.1%}: {' -> '.join(map(' + '.join, steps))}" for steps, share in shown["pattern", "share"].rows()
-        ]
+        texts = readable(shown["pattern"])
+        names = [f"{share:.1%} of copies: {text}" for share, text in zip(shown["share"], texts, strict=True)]
         title = "Recovery of each planted pattern"
         return bars_figure(names, 100 * shown["recovered"].to_numpy(), "% of expected items", title, account)
 
@@ -155,12 +160,13 @@ def evaluate(
     return Result(tables, figure, f"{account}.", facts)
 
 
-def _summary(pathways: int, sequences: int, neighbors: int, stats: dict[str, Any]) -> str:
+def _summary(pathways: int, sequences: int, neighbors: int, min_count: int | None, stats: dict[str, Any]) -> str:
     summary = f"{counted(pathways, 'pathway')} in {counted(sequences, 'sequence')} ({counted(neighbors, 'neighbour')})."
     if not pathways:
+        size, also = (f" of at least {min_count:,}", f"{option('min_count')}, ") if min_count else ("", "")
         summary += (
-            f" No cluster has more in common than chance would give. Lower {option('core')} or {option('neighbors')}, "
-            "or look for short patterns with patterns."
+            f" No cluster{size} has more in common than chance would give. Lower {also}{option('core')} or "
+            f"{option('neighbors')}, or look for short patterns with patterns."
         )
     elif stats["outliers"]:
         summary += f" {counted(stats['outliers'], 'sequence fits', 'sequences fit')} none."
@@ -169,19 +175,12 @@ def _summary(pathways: int, sequences: int, neighbors: int, stats: dict[str, Any
     return summary
 
 
-def _check_data(data: Sequences) -> None:
-    name = data.source.name
-    if data.kind == "numbers":
-        raise InputError(
-            f"consensus needs symbols or itemsets, and {name} holds numbers. If they are codes, read it with "
-            f"{option('kind', 'symbols')}. If they are measurements, symbolize them first."
-        )
-    if not data.offsets[-1]:
-        raise InputError(f"Every sequence in {name} is empty, so there is no pathway to find.")
+def _check_lengths(data: Sequences) -> None:
     if data.lengths[row := int(data.lengths.argmax())] > LONGEST:
         raise LimitError(
-            f"{name}, sequence {quote(data.id(row))} has {data.lengths[row]:,} elements, and consensus aligns at most "
-            f"{LONGEST:,}. Split it with convert and {option('pause')} or {option('cut')}, or use {option('collapse')}."
+            f"{data.source.name}, sequence {quote(data.id(row))} has {data.lengths[row]:,} elements, and consensus "
+            f"aligns at most {LONGEST:,}. Split it with convert and {option('pause')} or {option('cut')}, or use "
+            f"{option('collapse')}."
         )
 
 
