@@ -116,26 +116,33 @@ def _check_estimate(engine: Any, log: Log, selection: Selection, roots: Array, t
     The estimate is unbiased, so its mean seldom exceeds many times the truth, and most of several means hardly ever do.
     """
     walk, random = _new_walk(engine, log, selection, roots, 1), np.random.default_rng(0)
+
+    def descent(enough: float) -> float:
+        nonlocal walk
+        _begin(walk, threshold, _Block(0, len(roots), 1))
+        depth, size, weight = 0, 0.0, 1.0
+        while size <= enough and walk.state["depth"][0] == depth:
+            task.step(0)
+            first, stop = walk.frames[["next", "end"]][depth].item()
+            if first == stop:
+                break
+            # The frequent children have most of the descendants, and are chosen more often to match.
+            chances = (walk.children["count"][first:stop] / threshold.count) ** 3
+            child, status = random.choice(len(chances), p=(chances := chances / chances.sum())), NEEDS_ROOM
+            walk.frames["next"][depth], walk.frames["end"][depth] = first + child, first + child + 1
+            while status == NEEDS_ROOM:
+                walk, status = _resumed(engine, log, selection, walk)
+            depth, weight = depth + 1, weight / chances[child]
+            size += weight * walk.state["found"][0]
+        return size
+
     verdicts: list[bool] = []
     with Task("Estimating", 1) as task:
         while max(verdicts.count(True), verdicts.count(False)) < _AGREEING:
-            total = 0.0
+            room = float(_MARGIN * _DESCENTS * most)
             for _ in range(_DESCENTS):
-                _begin(walk, threshold, _Block(0, len(roots), 1))
-                depth, paths = 0, 1.0
-                while total <= _MARGIN * _DESCENTS * most and walk.state["depth"][0] == depth:
-                    task.step(0)
-                    first, stop = int(walk.frames["next"][depth]), int(walk.frames["end"][depth])
-                    if first == stop:
-                        break
-                    # Every frame gets just one child, so the walk ends where that one leads nowhere.
-                    child, status = random.integers(first, stop), NEEDS_ROOM
-                    walk.frames["next"][depth], walk.frames["end"][depth] = child, child + 1
-                    while status == NEEDS_ROOM:
-                        walk, status = _resumed(engine, log, selection, walk)
-                    depth, paths = depth + 1, paths * (stop - first)
-                    total += paths * walk.state["found"][0]
-            verdicts.append(bool(total > _MARGIN * _DESCENTS * most))
+                room -= descent(room)
+            verdicts.append(bool(room < 0))
     if verdicts[-1]:
         raise TooMany
 
