@@ -24,7 +24,6 @@ from seqmine.verbs.requesting import (
     Quota,
     events_in,
     limited,
-    percent,
     taxonomy_of,
     wishes_for,
 )
@@ -99,7 +98,9 @@ def contrast(
 
     from seqmine.mining.contrast import Contrasts
     from seqmine.mining.patterns.searching import Search
-    from seqmine.verbs.mined import Listing, Mined
+    from seqmine.verbs.listing import Listing
+    from seqmine.verbs.mined import Mined
+    from seqmine.verbs.pattern_figures import contrast_figure, timeline_of
 
     sequences = events_in(data, "contrast")
     names, groups = _groups(sequences, by)
@@ -162,8 +163,8 @@ def contrast(
         "tried": lambda: table(order).with_columns(stands_as=pl.Series(places[order]).replace(-1, None)),
     }
     figures = {
-        "ranked": lambda: _figure(main, names, by if isinstance(by, str) else "", shown.with_part),
-        "timeline": shown.timeline_figure,
+        "ranked": lambda: contrast_figure(shown, main, names, by if isinstance(by, str) else ""),
+        "timeline": lambda: timeline_of(shown),
     }
     return Mined.of(shown, tables, figures, _summary(len(kept), stats, level, shown.about), stats)
 
@@ -233,23 +234,3 @@ def _summary(kept: int, stats: dict[str, Any], level: float, limits: str) -> str
     ]:
         text += f" Not tried, for being too many: patterns {' or '.join(cuts)}. {option('min_count')} tries them all."
     return text
-
-
-def _figure(table: "pl.DataFrame", groups: "pl.Series", by: str, subtitle: Any) -> Any:
-    from seqmine.results.steps import Bars, ranked_figure
-    from seqmine.results.text import cells_of
-
-    shown = table.head(15)
-    names, rows = cells_of(shown["pattern"]), shown.rows(named=True)
-    if len(groups) > 2:
-        names = [f"{row['group']}:  {name}" for name, row in zip(names, rows, strict=True)]
-    bars = []
-    for number, side in enumerate(groups if len(groups) == 2 else ("in the group", "elsewhere")):
-        own = [row["group"] == side if len(groups) == 2 else not number for row in rows]
-        shares = [row["support" if inside else "support_elsewhere"] for row, inside in zip(rows, own, strict=True)]
-        notes = [
-            percent(share) + f" · odds ratio {row['odds_ratio']:,.1f} · corrected p {row['corrected_p']:.1g}" * inside
-            for share, row, inside in zip(shares, rows, own, strict=True)
-        ]
-        bars.append(Bars(f"{by}: {side}" if by and len(groups) == 2 else side, shares, notes))
-    return ranked_figure(names, bars, "share of sequences", True, "What sets the groups apart", subtitle(len(shown)))

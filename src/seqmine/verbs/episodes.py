@@ -25,7 +25,7 @@ from seqmine.verbs.requesting import (
     taxonomy_of,
     wishes_for,
 )
-from seqmine.verbs.rules import Lift, rules_figure
+from seqmine.verbs.rules import Lift
 from seqmine.verbs.verb import verb
 
 _MOST_WINDOWS = 1 << 60
@@ -92,7 +92,9 @@ def episodes(
     from seqmine.mining.episodes import EpisodeRules, usual_window, window_count, windowed
     from seqmine.mining.patterns.idlists import MINIMAL, SEPARATE, WINDOWS
     from seqmine.mining.patterns.searching import Search
-    from seqmine.verbs.mined import Listing, Mined
+    from seqmine.verbs.listing import Listing
+    from seqmine.verbs.mined import Mined
+    from seqmine.verbs.pattern_figures import figures_of, rules_figure
 
     sequences, confidence = events_in(data, "episodes"), share_of(min_confidence, "min_confidence")
     counting = counting or ("occurrences" if min_support is None else "windows")
@@ -135,8 +137,7 @@ def episodes(
     result = Mined.of(
         listing,
         {"episodes": lambda: table, "rules": rules, "waits": lambda: table.with_columns(listing.waits())},
-        listing.figures(counts, f"The most frequent {noun}s")
-        | {"rules": lambda: rules_figure(rules(), listing.subtitle)},
+        figures_of(listing, counts, f"The most frequent {noun}s") | {"rules": lambda: rules_figure(listing, rules())},
         quota.account(len(table), noun, found.threshold, listing.about)
         + f' The table "rules" has their rules with a confidence of {percent(confidence)} or more.',
         {"windows": window_count(events), "min_count": found.threshold, "met": search.visited},

@@ -86,7 +86,9 @@ def patterns(
         seqmine patterns sample:baskets --min-count 30 --keep closed --plot patterns.html
     """
     from seqmine.mining.patterns.searching import Search
-    from seqmine.verbs.mined import Listing, Mined
+    from seqmine.verbs.listing import Listing
+    from seqmine.verbs.mined import Mined
+    from seqmine.verbs.pattern_figures import figures_of
 
     sequences = events_in(data, "patterns")
     limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))
@@ -101,7 +103,7 @@ def patterns(
     return Mined.of(
         shown,
         {"patterns": lambda: table, "waits": lambda: table.with_columns(shown.waits())},
-        shown.figures(counts, f"The most frequent {noun}s"),
+        figures_of(shown, counts, f"The most frequent {noun}s"),
         quota.account(len(table), noun, found.threshold, shown.about),
         {"sequences": len(sequences), "min_count": found.threshold, "method": search.method, "met": search.visited},
     )
@@ -147,7 +149,8 @@ def matches(
     """
     from seqmine.mining.patterns.idlists import MINIMAL, SEQUENCES
     from seqmine.mining.patterns.tree import Patterns
-    from seqmine.verbs.mined import Listing, Mined, matched
+    from seqmine.verbs.listing import Listing
+    from seqmine.verbs.mined import Mined, matched
 
     sequences = events_in(data, "matches")
     limits = dict(zip(LIMITS, (min_gap, max_gap, max_span, window, contiguous), strict=True))

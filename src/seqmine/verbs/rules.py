@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from math import inf
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -24,9 +24,6 @@ from seqmine.verbs.requesting import (
     wishes_for,
 )
 from seqmine.verbs.verb import verb
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Lift = Annotated[float, Between(0)]
 _ROUNDING, _PATIENCE = 1e-15, 10_000
@@ -100,7 +97,9 @@ def rules(
     from seqmine.mining.patterns.searching import Search
     from seqmine.mining.patterns.tree import Tree
     from seqmine.mining.rules import Lifespans, Rules, reaches
-    from seqmine.verbs.mined import Listing, Mined
+    from seqmine.verbs.listing import Listing
+    from seqmine.verbs.mined import Mined
+    from seqmine.verbs.pattern_figures import rules_figure, timeline_of
 
     sequences, confidence = events_in(data, "rules"), share_of(min_confidence, "min_confidence")
     gain = None if min_improvement is None else share_of(min_improvement, "min_improvement")
@@ -171,24 +170,7 @@ def rules(
     return Mined.of(
         listing,
         {"rules": lambda: table},
-        {"ranked": lambda: rules_figure(table, listing.subtitle), "timeline": listing.timeline_figure},
+        {"ranked": lambda: rules_figure(listing, table), "timeline": lambda: timeline_of(listing)},
         summary,
         {"sequences": len(sequences), "min_count": found.threshold, "method": search.method, "met": search.visited},
-    )
-
-
-def rules_figure(table: "pl.DataFrame", subtitle: str) -> Any:
-    from seqmine.results.steps import Bars, ranked_figure
-    from seqmine.results.text import cells_of
-    from seqmine.verbs.mined import ROWS_SHOWN
-
-    shown = table.head(ROWS_SHOWN)
-    names = [f"{x}  ⇒  {y}" for x, y in zip(cells_of(shown["antecedent"]), cells_of(shown["consequent"]), strict=True)]
-    notes = [f"count {count:,} · lift {lift:.3g}" for count, lift in shown.select("count", "lift").rows()]
-    if "lag" in shown.columns:
-        lags = cells_of(shown["lag"]) if shown["lag"].dtype.is_temporal() else [f"{lag:g}" for lag in shown["lag"]]
-        notes = [f"{note} · after {lag}" for note, lag in zip(notes, lags, strict=True)]
-    subtitle += f" · {len(shown)} of {counted(len(table), 'rule')}"
-    return ranked_figure(
-        names, [Bars("", shown["confidence"].to_list(), notes)], "confidence", True, "The most frequent rules", subtitle
     )
