@@ -216,3 +216,12 @@ def test_fields_imply_their_model_and_combinators_wrap_it(run):
 def test_predict_from_a_saved_table_of_rules(run):
     run("rules", "sample:tickets", "--max-gap", "3d", "--out", "rules.csv")
     assert ",Patched," in run("predict", "sample:tickets", "rules.csv", "--after", "Opened -> Escalated").out
+
+
+def test_baskets_are_generated_from_their_flags(run):
+    run("generate", "baskets", "100", "--noise", "0.1", "--length", "12", "--out", "b.parquet")
+    wanted, found = sm.Baskets(noise=0.1, length=12).generate(100), sm.read("b.parquet")
+    assert list(found) == list(wanted)
+    assert found.attributes["planted"].equals(wanted.attributes["planted"])
+    assert "--noise goes with --model baskets" in run("generate", "markov", "--noise", "0.1", status=2).err
+    assert "--components does not go with baskets" in run("generate", "baskets", "--components", "2", status=2).err

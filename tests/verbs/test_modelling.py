@@ -85,3 +85,9 @@ def test_generate_takes_anything_that_generates():
         sm.generate("hmm")
     with pytest.raises(sm.LimitError, match="Lower count="):
         sm.generate(COIN, 10**9, length=10**9)
+
+
+def test_baskets_are_generated_like_a_model():
+    baskets = sm.Baskets(noise=0.1)
+    assert list(sm.generate(baskets, 50, seed=3)) == list(baskets.generate(50, 3))
+    assert list(sm.generate("baskets", 50, length=30)) == list(sm.Baskets(length=30).generate(50))

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from seqmine.errors import InputError, option
+from seqmine.errors import InputError, option, printable
 from seqmine.files import exists
 from seqmine.measures.matrices import symbol_matrix
 from seqmine.models.catalog import MODELS, WRAPPERS
+from seqmine.models.model import Model
 from seqmine.models.probabilities import LEARNED, SQUARE
 from seqmine.models.training import with_report
 from seqmine.signatures import Option, options_of
@@ -77,6 +78,8 @@ def built(verb: Callable[..., Any], given: str | None, fields: dict[str, Any], d
         report, model = getattr(model, "report", None), replace(model, **fields)
         model = with_report(model, report) if report else model
     for name, value in wrapping.items():
+        if not isinstance(model, Model):
+            raise InputError(f"{option(name)} does not go with {printable(given)}. Leave it out.")
         model = WRAPPERS[name](model, **{name: value})
     return model
 

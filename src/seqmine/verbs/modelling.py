@@ -11,6 +11,7 @@ from seqmine.data.ragged import Floats
 from seqmine.data.sequences import Sequences, Source
 from seqmine.errors import InputError, option, quote
 from seqmine.io.reading import Data, read
+from seqmine.mining.planting import Baskets
 from seqmine.models.catalog import MODELS
 from seqmine.models.model import Model
 from seqmine.models.training import Plan, report_of
@@ -23,7 +24,7 @@ from seqmine.verbs.verb import AS_GIVEN, verb
 
 __all__ = ["GENERATORS", "account_of_fit", "decode", "fit", "generate", "score"]
 
-GENERATORS = Catalog({**MODELS})
+GENERATORS = Catalog({**MODELS, "baskets": Baskets})
 
 
 @runtime_checkable
@@ -92,7 +93,7 @@ def generate(
     ['A', 'T', 'A', 'T', 'A']
 
     Args:
-        model: A model that has its parameters, or a saved one.
+        model: A model that has its parameters, a saved one, or baskets for itemsets with planted patterns.
         count: How many sequences.
         length: How long each is. By default, as long as those that the model was fitted to, or else 100.
         seed: The same seed gives the same sequences.
@@ -100,6 +101,7 @@ def generate(
     Examples:
         seqmine generate markov --alphabet ACGT --transitions "0.3 0.2 0.2 0.3" --length 500 --out random.fa
         seqmine generate ar --coefficients "1.6 -0.8" --count 3 --length 200
+        seqmine generate baskets 1000 --noise 0.1 --out baskets.parquet
     """
     source = GENERATORS.resolved(model)
     if isinstance(source, type) or not isinstance(source, Generator):
