@@ -82,6 +82,11 @@ def test_saved_models_keep_opening(name, sequence, bits):
     assert sm.load(SAVED / f"{name}-1.model").bits(sequence) == pytest.approx(bits, abs=1e-4)
 
 
+def test_a_saved_autoregression_keeps_the_error_of_its_parameters():
+    table = sm.predict([2, 3, 2.5], SAVED / "ar-1.model", steps=1, backtest=0).table
+    assert table["upper"][0] == pytest.approx(5.94003, abs=1e-4)
+
+
 def test_white_space_may_change_but_nothing_else(written):
     text = (SAVED / "hmm-1.model").read_text()
     assert sm.load(written(json.dumps(json.loads(text)))).states == ("0", "1")

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy.linalg import toeplitz
 from scipy.stats import multivariate_normal
+from scipy.stats import t as student
 from sklearn.linear_model import LinearRegression
 from sklearn.neural_network import MLPRegressor
+from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.ar_model import AutoReg
 from statsmodels.tsa.arima.model import ARIMA
-from statsmodels.tsa.arima_process import arma_acovf
+from statsmodels.tsa.arima_process import arma2ma, arma_acovf
 
 import seqmine as sm
 
@@ -25,7 +27,60 @@ def test_fit_and_forecast_equal_statsmodels(series):
     assert [*ours.intercept, *ours.coefficients[0], *ours.variance] == pytest.approx([*theirs.params, theirs.sigma2])
     table, wanted = sm.predict(series, ours, steps=6, level=0.8).table, theirs.get_prediction(400, 405)
     assert table["forecast"].to_numpy() == pytest.approx(wanted.predicted_mean)
+    given = sm.AR(coefficients=ours.coefficients, intercept=ours.intercept, variance=ours.variance)
+    table = sm.predict(series, given, steps=6, level=0.8).table
     assert table.select("lower", "upper").to_numpy() == pytest.approx(wanted.conf_int(0.2))
+
+
+@pytest.mark.kernels
+def test_intervals_add_the_error_of_the_fitted_parameters(series, tmp_path):
+    def ahead(parameters):
+        values = list(series[28:30])
+        for _ in range(4):
+            values.append(parameters @ [1, values[-1], values[-2]])
+        return np.array(values[2:])
+
+    theirs = OLS(series[2:30], np.column_stack([np.ones(28), series[1:29], series[:28]])).fit()
+    slopes = (
+        np.array([ahead(theirs.params + nudge) - ahead(theirs.params - nudge) for nudge in 1e-6 * np.eye(3)]) / 2e-6
+    )
+    noise = theirs.scale * np.cumsum(arma2ma([1, *-theirs.params[1:]], [1], 4) ** 2)
+    margins = student.ppf(0.975, 25) * np.sqrt(noise + np.diag(slopes.T @ theirs.cov_params() @ slopes))
+    sm.fit(series[:30], sm.AR(2)).save(tmp_path / "ar.model")
+    table = sm.predict(series[:30], tmp_path / "ar.model", steps=4).table
+    assert table["upper"].to_list() == pytest.approx(ahead(theirs.params) + margins)
+    first = theirs.get_prediction([1, series[29], series[28]]).conf_int(obs=True)[0]
+    assert table.select("lower", "upper").row(0) == pytest.approx(first)
+
+
+def test_intervals_hold_on_short_series():
+    values = np.array(list(sm.generate(SWING, 300, length=23)))
+    table, later = sm.predict(list(values[:, :20]), sm.AR(2), steps=3, backtest=0).table, values[:, 20:].ravel()
+    assert ((table["lower"].to_numpy() <= later) & (later <= table["upper"].to_numpy())).mean() > 0.92
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("form", [sm.AR(3), sm.AR(0), sm.Mapped(sm.AR(2), "exp")])
+def test_forecasts_from_many_origins_equal_those_from_each(series, form):
+    holed = np.where(np.isin(np.arange(400), [0, 1, 97, 98, 99, 198]), np.nan, series)
+    model, origins = sm.fit(holed, form), np.array([2, 3, 99, 100, 200, 400])
+    each = [model.forecast(sm.read(holed).cut(*np.array([[0], [0], [end]])), 4, 0.9, None) for end in origins]
+    assert np.array(model.forecasts(sm.read(holed), origins, 4, 0.9, None)) == pytest.approx(np.hstack(each))
+
+
+def test_the_chosen_order_has_the_shortest_message(series):
+    lengths = [AutoReg(series, order, hold_back=32).fit().bic for order in range(13)]
+    assert sm.fit(series, sm.AR(season=1)).order == np.argmin(lengths)
+
+
+def test_a_few_spikes_do_not_explode_but_true_growth_goes_on():
+    assert sm.predict([0.0] * 40 + [1, 0, 0, 3, 0, 0, 0, 0, 2, 0]).table["forecast"].abs().max() < 10
+    assert sm.predict(5 - 1.2 ** np.arange(40), steps=1).table["forecast"][0] == pytest.approx(5 - 1.2**40, rel=1e-3)
+
+
+def test_phases_with_too_few_values_are_refused(series):
+    with pytest.raises(sm.InputError, match="1 element for each phase"):
+        sm.fit(series, sm.Periodic(sm.AR(2), 200))
 
 
 def test_given_coefficients_price_as_their_stationary_process(series):

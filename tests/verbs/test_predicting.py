@@ -51,6 +51,13 @@ def test_growth_by_proportion_is_forecast_on_logarithms():
     assert sm.predict(values).models["0"].describe().startswith("exp of AR")
 
 
+@pytest.mark.parametrize("at", [-1, -100])
+def test_a_late_zero_does_not_lose_the_backtest(at):
+    values = np.exp(np.random.default_rng(0).normal(0.01, 0.05, 600).cumsum())
+    values[at] = 0
+    assert sm.predict(values).backtest.equals(sm.predict(values, "ar").backtest)
+
+
 @pytest.mark.parametrize(
     ("times", "later"),
     [

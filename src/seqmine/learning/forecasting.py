@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqmine.compute.progress import Task
-from seqmine.data.ragged import Floats
+from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Sequences
 from seqmine.models.catalog import AR, Mapped
 from seqmine.models.model import Capability, Model
 from seqmine.models.seasons import seasons_of
-from seqmine.models.stepping import Forecast
+from seqmine.models.stepping import Forecast, before
 from seqmine.models.training import Plan, shortest
 
 
@@ -56,7 +56,7 @@ class Scaled(Model):
         return "AR"
 
     def trained(self, data: Sequences, plan: Plan) -> Model:
-        forms = [AR(), *[Mapped(AR(), "exp")] * bool(np.all(data.values > 0, where=~np.isnan(data.values)))]
+        forms = [AR(), *[Mapped(AR(), "exp")] * _positive(data)]
         return shortest([form.trained(data, plan) for form in forms])
 
 
@@ -69,32 +69,31 @@ def forecast(model: Model, series: Sequences, steps: int, level: float, seed: in
 def backtest(model: Model, series: Sequences, steps: int, level: float, seed: int, most: int) -> Backtest | None:
     """Hold back up to a third of the series. The model is fitted once, to what comes before all of that."""
     length = len(series.values)
-    if not (origins := range(length - min(most, length // 3 // steps) * steps, length, steps)):
+    if not len(origins := np.arange(length - min(most, length // 3 // steps) * steps, length, steps)):
         return None
-    values, random, made = series.values.astype(np.float64), np.random.default_rng(seed), []
-    with Task("Backtesting", 2 * len(origins)) as task:
-        task.step(len(origins))
-        model = _ready(model, _before(series, origins[0]), seed)
-        for origin in origins:
-            task.step(1)
-            made.append(model.forecast(_before(series, origin), steps, level, random))
-    naive = {
-        period: np.vstack([_repeated(values[:origin], period, steps) for origin in origins])
-        for period in (1, *seasons_of(series))
-    }
-    return Backtest(origins[0], len(origins), values[origins[0] :], Forecast(*np.hstack(made)), naive)
+    values, start = series.values.astype(np.float64), int(origins[0])
+    if isinstance(model, Scaled) and not _positive(series):
+        model = AR()
+    with Task("Backtesting", 2) as task:
+        task.step(1)
+        model = _ready(model, before(series, start), seed)
+        task.step(1)
+        made = model.forecasts(series, origins, steps, level, np.random.default_rng(seed))
+    naive = {period: _repeated(values, origins, period, steps) for period in (1, *seasons_of(series))}
+    return Backtest(start, len(origins), values[start:], made, naive)
+
+
+def _positive(data: Sequences) -> bool:
+    return not (data.values <= 0).any()
 
 
 def _ready(model: Model, series: Sequences, seed: int) -> Model:
     return model if model.ready else model.trained(series, Plan(seed=seed))
 
 
-def _before(series: Sequences, end: int) -> Sequences:
-    return series.cut(*np.array([[0], [0], [end]]))
-
-
-def _repeated(past: Floats, period: int, steps: int) -> Floats:
-    """The last cycle over and over, with a gap in it filled from the latest cycle that has that value."""
-    cycles = past[len(past) % period :].reshape(-1, period, past.shape[1])[::-1]
-    latest = np.take_along_axis(cycles, np.isnan(cycles).argmin(axis=0)[None], axis=0)[0]
-    return latest[np.arange(steps) % period]
+def _repeated(values: Floats, origins: Integers, period: int, steps: int) -> Floats:
+    """From each origin, the last cycle over and over. A gap is filled from the latest cycle that has that value."""
+    cycles = np.pad(values, [(0, -len(values) % period), (0, 0)]).reshape(-1, period, values.shape[1])
+    latest = np.maximum.accumulate(~np.isnan(cycles) * np.arange(len(cycles))[:, None, None])
+    filled = np.take_along_axis(cycles, latest, axis=0).reshape(-1, values.shape[1])
+    return filled[(origins[:, None] - period + np.arange(steps) % period).ravel()]

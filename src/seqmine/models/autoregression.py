@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache
 from itertools import product
-from math import e, inf, log2, pi
 from typing import Annotated, Any
 
 import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
-from seqmine.compute.memory import Array, aligned, round_up
-from seqmine.data.ragged import Floats, positions_in
+from seqmine.compute.memory import check_fits
+from seqmine.data.ragged import Floats, Integers
 from seqmine.data.sequences import Sequences, frozen
 from seqmine.errors import InputError, counted, option, quote
-from seqmine.models.lagged import Lagged, Opening, trailing_gaps
+from seqmine.models.lagged import Lagged, Opening
+from seqmine.models.least_squares import best_lags, message_bits, products_of, recur, solved, whitening, whole_rows
 from seqmine.models.model import Capability, Model, check_width
 from seqmine.models.probabilities import Learned, numbers
 from seqmine.models.seasons import seasons_of
-from seqmine.models.stepping import Forecast, Normal
+from seqmine.models.stepping import Forecast, critical
 from seqmine.models.training import Plan, train
 from seqmine.results.matrices import Matrix
 from seqmine.signatures import Between, Count, check_fields
 
 _ORDERS = (*range(13), 16, 20, 24, 32)
 _CYCLES, _MOST_LAGS = (1, 2, 4, 8), 100
-_CHOSEN_ON = 1 << 17
-_IN_CACHE, _PRODUCTS_AT_ONCE = 1024, 1 << 26
 _FADED = 5000
+_SLOPES_AT_ONCE, _PRODUCTS_AT_ONCE = 1 << 18, 1 << 25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +56,7 @@ class AR(Lagged):
     variance: Any = None
     lags: Learned = None
     opening: Learned = None
+    sums: Learned = None
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -86,6 +86,8 @@ class AR(Lagged):
             fields[name] = np.broadcast_to(values, len(rows))
         if self.opening is not None:
             fields["opening"] = numbers(self.opening, "opening")
+        if self.sums is not None:
+            fields["sums"] = numbers(self.sums, "sums").reshape(len(rows), len(self.lags) + 2, len(self.lags) + 2)
 
     @cached_property
     def ready(self) -> bool:
@@ -114,13 +116,48 @@ class AR(Lagged):
         self._recur(channel, values, start)
 
     def forecast(self, series: Sequences, steps: int, level: float, random: np.random.Generator) -> Forecast:
+        return self.forecasts(series, np.array([len(series.values)]), steps, level, random)
+
+    def forecasts(
+        self, series: Sequences, origins: Integers, steps: int, level: float, random: np.random.Generator
+    ) -> Forecast:
         check_width(self, len(self.sd), series)
-        centre, spread = np.empty((2, steps, series.width))
+        centre, half = np.empty((2, len(origins), steps, series.width))
         for channel in range(series.width):
-            reach = steps + trailing_gaps(series.values[:, channel])
-            centre[:, channel] = self.continued(series, channel, np.zeros((1, reach)))[0, -steps:]
-            spread[:, channel] = np.hypot.accumulate(self._echo(channel, reach))[-steps:] * self.sd[channel]
-        return Forecast.around(Normal(centre, spread), level)
+            pasts, gaps = self.pasts(series, channel, origins)
+            for gap in np.unique(gaps).tolist():
+                alike = gaps == gap
+                paths = self.continued(channel, pasts[alike], np.zeros((alike.sum(), gap + steps)))
+                centre[alike, :, channel] = paths[:, -steps:]
+                half[alike, :, channel] = self._margins(channel, paths, level)[:, -steps:]
+        return Forecast(*(values.reshape(-1, series.width) for values in (centre, centre - half, centre + half)))
+
+    def _margins(self, channel: int, paths: Floats, level: float) -> Floats:
+        """Half of each interval along some forecasts, which follow their pasts.
+
+        Fitted coefficients add their own error, by the forecast's slope in each, and a fitted variance Student's t.
+        """
+        steps, size = paths.shape[1] - self.memory, len(self.lags) + 1
+        noise = np.hypot.accumulate(self._echo(channel, steps))
+        if self.sums is None or (count := self.sums[channel, 0, 0]) < 1:
+            return np.tile(noise * self.sd[channel] * critical(level), (len(paths), 1))
+        check_fits(4 * size * steps, f"Lower {option('steps')}.")
+        scores = (paths - self._opening.mean[channel]) / self._opening.sd[channel]
+        places = self.memory + np.arange(steps) - np.array([0, *self.lags])[:, None]
+        whiten = self._whitening[channel]
+
+        def errors(rows: slice) -> Floats:
+            slopes = scores[rows].take(places, axis=1)
+            slopes[:, 0] = 1
+            flat = slopes.reshape(-1, steps)
+            parts = slices(0, len(flat), _PRODUCTS_AT_ONCE // (size * steps) + 1)
+            run_blocks(lambda part: self._recur(channel, flat[part], 0), parts, "Forecasting")
+            return np.linalg.norm(whiten @ slopes, axis=1)
+
+        blocks = slices(0, len(paths), _SLOPES_AT_ONCE // (size * steps) + 1)
+        freedom = max(count - size, 1)
+        spread = np.hypot(noise, np.vstack(run_blocks(errors, blocks, "Forecasting")))
+        return spread * (self.sd[channel] * np.sqrt(count / freedom) * critical(level, freedom))
 
     def trained(self, data: Sequences, plan: Plan) -> Model:
         if self.frame is None:
@@ -134,21 +171,22 @@ class AR(Lagged):
         if self.lags is not None or self.order is not None:
             return [replace(self, lags=_lags(self.order or 0, self.season or ()) if self.lags is None else self.lags)]
         found = seasons_of(data) if self.season is None else self.season
-        choices = dict.fromkeys([(), *((season,) for season in found), found]) if self.season is None else [found]
+        choices = (
+            tuple(dict.fromkeys([(), *((season,) for season in found), found])) if self.season is None else (found,)
+        )
         reach = int(data.lengths.max()) // 2
-        forms = {
-            lags: (order, seasons or 1)
-            for seasons, order, cycles in product(choices, _ORDERS, _CYCLES)
-            if max(lags := _lags(order, seasons, cycles), default=0) <= reach and len(lags) <= _MOST_LAGS
-        } or {_lags(0, found): (0, found)}
-        order, season = forms[lags := _best_lags(list(forms), data)]
+        forms = {lags: form for lags, form in _forms(choices).items() if not lags or lags[-1] <= reach}
+        forms = forms or {_lags(0, found): (0, found)}
+        order, season = forms[lags := best_lags(list(forms), data)]
         return [replace(self, order=order, season=season, lags=lags)]
 
     def initial(self, data: Sequences, random: np.random.Generator) -> AR:
         opening = Opening.of(data)
         zeros = np.zeros((data.width, len(self.lags)))
-        model = replace(self, coefficients=zeros, intercept=opening.mean, variance=opening.sd**2, opening=opening)
-        if (rows := int(_whole_rows(data, self.lags).min())) < (needed := len(self.lags) + 2):
+        model = replace(
+            self, coefficients=zeros, intercept=opening.mean, variance=opening.sd**2, opening=opening, sums=None
+        )
+        if (rows := int(whole_rows(data, self.lags).min())) < (needed := len(self.lags) + 2):
             raise InputError(
                 f"{self.describe()} needs {needed} values that each have all of their lags, up to {model.memory:,} "
                 f"points back, and {data.source.name} has {rows}. Lower {option('order')} or {option('season')}."
@@ -158,20 +196,22 @@ class AR(Lagged):
     def tally(self, data: Sequences, weights: Floats) -> Floats:
         """For each channel, the sums of products of 1, the lags and the value, which are first made z-scores."""
         check_width(self, len(self.sd), data)
-        return _products(data, self.lags, self._opening, weights)
+        return products_of(data, self.lags, self._opening, weights)
 
     def refitted(self, statistics: Floats) -> AR:
         rows, intercept, variance = (np.array(values) for values in (self.coefficients, self.intercept, self.variance))
         for channel, (sums, mean, sd, _, _, floor) in enumerate(zip(statistics, *self._opening, strict=True)):
             if sums[0, 0] > 1e-100:
-                solution, left = _solved(sums)
+                solution, left = solved(sums)
                 rows[channel], variance[channel] = solution[1:], max(left * sd**2, floor)
                 intercept[channel] = mean * (1 - solution[1:].sum()) + sd * solution[0]
-        return replace(self, coefficients=rows, intercept=intercept, variance=variance, opening=self._opening)
+        return replace(
+            self, coefficients=rows, intercept=intercept, variance=variance, opening=self._opening, sums=statistics
+        )
 
     def message_bits(self, statistics: Floats) -> float:
         """The length of the two-part message, as z-scores, for the values behind some statistics."""
-        return _message_bits(statistics, self._opening)
+        return float(message_bits(statistics, self._opening)[-1])
 
     def matrices(self) -> Iterator[Matrix]:
         channels = (self.report and self.report.channels) or list(map(str, range(len(self.sd))))
@@ -195,17 +235,18 @@ class AR(Lagged):
                 rows.append([0, sd, 1, sd, 1e-12 * sd**2])
         return Opening(*np.array(rows).T)
 
+    @cached_property
+    def _whitening(self) -> dict[int, Floats]:
+        return {channel: whitening(sums) for channel, sums in enumerate(self.sums) if sums[0, 0] >= 1}
+
     def _echo(self, channel: int, steps: int) -> Floats:
         """What a unit shock adds to each value from then on."""
-        values = np.zeros((1, self.memory + steps))
-        values[0, self.memory] = 1
-        self._recur(channel, values, self.memory)
-        return values[0, self.memory :]
+        values = np.eye(1, steps)
+        self._recur(channel, values, 0)
+        return values[0]
 
     def _recur(self, channel: int, values: Floats, start: int) -> None:
-        from seqmine.models.kernels.sampling import continue_series
-
-        continue_series(values, start, np.array(self.lags, np.int64), np.array(self.coefficients[channel], np.float64))
+        recur(values, start, self.lags, self.coefficients[channel])
 
 
 def _periods(given: Any) -> tuple[int, ...]:
@@ -215,83 +256,18 @@ def _periods(given: Any) -> tuple[int, ...]:
     return tuple(sorted({int(period) for period in periods} - {1}))
 
 
-@cache
+@lru_cache(64)
+def _forms(choices: tuple[tuple[int, ...], ...]) -> dict[tuple[int, ...], tuple[int, Any]]:
+    """The lags to try with each choice of seasons, and the order and season that they go by."""
+    return {
+        lags: (order, seasons or 1)
+        for seasons, order, cycles in product(choices, _ORDERS, _CYCLES)
+        if len(lags := _lags(order, seasons, cycles)) <= _MOST_LAGS
+    }
+
+
 def _lags(order: int, seasons: tuple[int, ...], cycles: int = 1) -> tuple[int, ...]:
     """Those of a product of short and seasonal autoregressions, each with a coefficient of its own."""
     bases = {0, sum(seasons), *seasons, *(season * cycle for season in seasons[:1] for cycle in range(1, cycles + 1))}
     bases |= {2 * season for season in seasons if cycles > 1}
     return tuple(sorted({base + lag for base in bases for lag in range(order + 1)} - {0}))
-
-
-def _best_lags(choices: list[tuple[int, ...]], data: Sequences) -> tuple[int, ...]:
-    """All are compared on the same values, so the widest are dropped until gaps and ends leave enough of those."""
-    opening, observed = Opening.of(data), (~np.isnan(data.values)).sum(axis=0)
-    choices = sorted(choices, key=lambda lags: len(lags) + max(lags, default=0) / 4)
-    while True:
-        union = sorted(set().union(*choices))
-        rows = _whole_rows(data, union)
-        if len(choices) == 1 or ((rows >= observed / 2) & (rows >= 3 * max(map(len, choices)))).all():
-            break
-        choices = choices[: len(choices) * 4 // 5]
-    sums = _products(data, union, opening, np.ones(len(data.values)), len(data.values) // _CHOSEN_ON + 1)
-
-    def length(lags: tuple[int, ...]) -> float:
-        kept = np.concatenate([[0], np.searchsorted(union, lags) + 1, [-1]])
-        return _message_bits(sums[:, kept[:, None], kept], opening)
-
-    return min(choices, key=length)
-
-
-def _whole_rows(data: Sequences, lags: Sequence[int]) -> Any:
-    """For each channel, how many values have all their lags."""
-    return np.array([_whole(data, channel, lags).sum() for channel in range(data.width)])
-
-
-def _whole(data: Sequences, channel: int, lags: Sequence[int]) -> Array:
-    whole = positions_in(data.lengths) >= max(lags, default=0)
-    if data.missing and whole.any():
-        known = ~np.isnan(data.values[:, channel])
-        for lag in (0, *lags):
-            whole[lag:] &= known[: len(known) - lag]
-    return whole
-
-
-def _products(data: Sequences, lags: Sequence[int], opening: Opening, weights: Floats, every: int = 1) -> Floats:
-    """As `tally`, on one in `every` of the blocks of the data."""
-    from seqmine.models.kernels.products import LANES, add_products
-
-    size, reach, found = len(lags) + 2, max(lags, default=0), []
-    # A row of ones comes first, and then the z-scores, with those that the first element's lags reach back to.
-    starts = np.array([0, *(_IN_CACHE + reach - lag for lag in (*lags, 0)), 0, 0, 0])
-
-    def multiply(scores: Floats, own: Floats, block: slice) -> Floats:
-        sums, work = np.zeros((size, size + 3)), aligned(_IN_CACHE)
-        for part in slices(block.start, block.stop, _IN_CACHE)[::every]:
-            values = np.append(np.ones(_IN_CACHE), scores[part.start : part.start + reach + _IN_CACHE])
-            add_products(values, starts, own[part.start : round_up(part.stop, LANES)], work, sums)
-        return sums
-
-    blocks = slices(0, len(weights), _IN_CACHE * every * max(_PRODUCTS_AT_ONCE // size**2 // _IN_CACHE, 1))
-    for channel, (mean, sd, *_) in enumerate(zip(*opening, strict=True)):
-        scores, own = np.zeros(reach + len(weights) + LANES), np.zeros(len(weights) + LANES)
-        scores[reach:-LANES] = np.nan_to_num((data.values[:, channel].astype(np.float64) - mean) / sd, copy=False)
-        own[:-LANES] = weights * _whole(data, channel, lags)
-        sums = sum(run_blocks(partial(multiply, scores, own), blocks, "Fitting"), np.zeros((size, size + 3)))
-        found.append(np.triu(sums[:, :size]) + np.triu(sums[:, :size], 1).T)
-    return np.array(found)
-
-
-def _solved(sums: Floats) -> tuple[Floats, float]:
-    """The least-squares coefficients, and the mean square that they leave. A trace of ridge settles any ties."""
-    products, targets = sums[:-1, :-1], sums[:-1, -1]
-    solution = np.linalg.solve(products + np.eye(len(products)) * 1e-14 * products.trace(), targets)
-    return solution, float(sums[-1, -1] - solution @ (2 * targets - products @ solution)) / sums[0, 0]
-
-
-def _message_bits(statistics: Floats, opening: Opening) -> float:
-    bits = 0.0
-    for sums, floor in zip(statistics, opening.floor / opening.sd**2, strict=True):
-        if (count := sums[0, 0]) < 2 * len(sums):
-            return inf
-        bits += (count * log2(2 * pi * e * max(_solved(sums)[1], floor)) + len(sums) * log2(count)) / 2
-    return bits

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqmine.compute.blocks import run_blocks, slices
-from seqmine.compute.memory import Array, check_fits
+from seqmine.compute.memory import check_fits
 from seqmine.data.ragged import Floats, Integers, part_of
 from seqmine.data.sequences import Kind, Sequences
 from seqmine.models import stepping
@@ -137,22 +137,22 @@ class Lagged(Model):
             channels.append(values[np.arange(longest) < lengths[:, None]])
         return stepping.sampled(self, np.column_stack(channels), lengths)
 
-    def continued(self, series: Sequences, channel: int, shocks: Floats) -> Floats:
-        """Run one series on from its last observed value, once for each row of shocks. Earlier gaps are bridged."""
-        values = series.values[:, channel].astype(np.float64)
+    def pasts(self, series: Sequences, channel: int, origins: Integers) -> tuple[Floats, Integers]:
+        """Before each origin: the values up to the last observed, with their gaps bridged; and how many gaps follow."""
+        values = series.values[:, channel]
         known = np.flatnonzero(~np.isnan(values))
-        end = int(known[-1]) + 1 if len(known) else 0
-        recent = np.arange(end - self.memory, end)
-        past = np.interp(recent, known, values[known]) if end else np.full(self.memory, self._opening.mean[channel])
-        paths = np.hstack([np.tile(past, (len(shocks), 1)), shocks])
+        ends = np.append(0, known + 1)[known.searchsorted(origins)]
+        pasts = np.full((len(origins), self.memory), self._opening.mean[channel])
+        if ends.any():
+            pasts[ends > 0] = np.interp(ends[ends > 0, None] + np.arange(-self.memory, 0), known, values[known])
+        return pasts, np.where(ends, origins - ends, 0)
+
+    def continued(self, channel: int, pasts: Floats, shocks: Floats) -> Floats:
+        """For each row of shocks, its past and what follows from them."""
+        paths = np.hstack([np.broadcast_to(pasts, (len(shocks), self.memory)), shocks]).copy()
         self.extend(channel, paths, self.memory)
         stepping.check_bounded(self, paths, "steps")
-        return paths[:, self.memory :]
-
-
-def trailing_gaps(values: Array) -> int:
-    known = np.flatnonzero(~np.isnan(values))
-    return len(values) - 1 - int(known[-1]) if len(known) else 0
+        return paths
 
 
 def windows(data: Sequences, channel: int, lags: Sequence[int], part: slice) -> Floats:

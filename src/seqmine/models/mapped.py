@@ -130,7 +130,12 @@ class Mapped(Model):
         return [(tuple(self.model.among(inner, allowed[self._images])), 1.0)]
 
     def forecast(self, series: Sequences, steps: int, level: float, random: np.random.Generator) -> Forecast:
-        centre, *ends = map(self._applied, self.model.forecast(self._undone(series), steps, level, random))
+        return self.forecasts(series, np.array([len(series.values)]), steps, level, random)
+
+    def forecasts(
+        self, series: Sequences, origins: Integers, steps: int, level: float, random: np.random.Generator
+    ) -> Forecast:
+        centre, *ends = map(self._applied, self.model.forecasts(self._undone(series), origins, steps, level, random))
         stepping.check_bounded(self, centre, "steps")
         return Forecast(centre, np.minimum(*ends), np.maximum(*ends))
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import log2
 from typing import TYPE_CHECKING, Any, Literal
@@ -189,6 +190,12 @@ class Model:
         """The next values of one series of numbers, with an interval that holds each with probability `level`."""
         return stepping.simulated(self, series, steps, level, random)
 
+    def forecasts(
+        self, series: Sequences, origins: Integers, steps: int, level: float, random: np.random.Generator
+    ) -> Forecast:
+        """A forecast from each of some positions, knowing only the values before it, one after the other."""
+        return stepping.forecasts(self, series, origins, steps, level, random)
+
     # Sampling
 
     def generate(self, count: int, seed: int = 0, length: int | None = None) -> Sequences:
@@ -197,7 +204,8 @@ class Model:
         self.require("sample")
         usual = max(round(self.report.elements / self.report.sequences), 1) if self.report else _USUAL_LENGTH
         stepping.check_size(count * (length or usual))
-        return self.sample(np.full(count, length or usual), np.random.default_rng(seed))
+        drawn = self.sample(np.full(count, length or usual), np.random.default_rng(seed))
+        return replace(drawn, channels=self.report.channels) if self.report and self.numeric else drawn
 
     def sample(self, lengths: Integers, random: np.random.Generator) -> Sequences:
         return stepping.sample(self, lengths, random)

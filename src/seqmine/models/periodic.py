@@ -13,7 +13,7 @@ from seqmine.compute.memory import Array
 from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats, positions_in
 from seqmine.data.sequences import Sequences
-from seqmine.errors import InputError, option
+from seqmine.errors import InputError, counted, option
 from seqmine.models.combined import Combined, each_refitted
 from seqmine.models.model import Capability, Model
 from seqmine.models.training import Sums
@@ -106,7 +106,14 @@ class Periodic(Combined):
         return [Periodic([choices[id(part)][: at + 1][-1] for part in self.parts]) for at in rounds]
 
     def initial(self, data: Sequences, random: np.random.Generator) -> Periodic:
-        return Periodic([part.initial(data, random) for part in self.parts])
+        parts, lengths = [part.initial(data, random) for part in self.parts], data.lengths
+        for part in parts:
+            if (each := int((lengths - (part.memory or 0)).clip(0).sum()) // len(parts)) < part.free_parameters:
+                raise InputError(
+                    f"{data.source.name} has {counted(each, 'element')} for each phase, too few to fit "
+                    f"{part.describe()} to. Lower {option('period')} or {option('order')}."
+                )
+        return Periodic(parts)
 
     def tally(self, data: Sequences, weights: Floats) -> Sums:
         phases = self._phases(data)

@@ -16,7 +16,7 @@ from seqmine.errors import InputError, counted, option, quote, suggestion
 from seqmine.models import stepping
 from seqmine.models.autoregression import AR
 from seqmine.models.extras import imported, overheard
-from seqmine.models.lagged import Lagged, Opening, trailing_gaps, windows
+from seqmine.models.lagged import Lagged, Opening, windows
 from seqmine.models.model import Model, check_width
 from seqmine.models.probabilities import Learned
 from seqmine.models.stepping import Forecast
@@ -92,9 +92,10 @@ class Regressor(Lagged):
         check_width(self, len(self.sd), series)
         paths = []
         for channel, sd in enumerate(self.sd):
-            shocks = random.normal(0, sd, (stepping.SIMULATIONS // 2, steps + trailing_gaps(series.values[:, channel])))
+            past, (gaps,) = self.pasts(series, channel, np.array([len(series.values)]))
+            shocks = random.normal(0, sd, (stepping.SIMULATIONS // 2, steps + gaps))
             # Mirrored shocks keep the middle of the paths from wandering.
-            paths.append(self.continued(series, channel, np.vstack([shocks, -shocks]))[:, -steps:])
+            paths.append(self.continued(channel, past, np.vstack([shocks, -shocks]))[:, -steps:])
         return Forecast.of_paths(np.stack(paths, axis=-1), level)
 
     def trained(self, data: Sequences, plan: Plan) -> Model:

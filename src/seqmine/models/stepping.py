@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from math import isnan, log, pi
+from math import inf, isnan, log, pi
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,14 +56,23 @@ class Forecast(NamedTuple):
 
     @classmethod
     def around(cls, normal: Normal, level: float) -> Forecast:
-        from statistics import NormalDist
-
-        half = NormalDist().inv_cdf((1 + level) / 2) * normal.sd
+        half = critical(level) * normal.sd
         return cls(normal.mean, normal.mean - half, normal.mean + half)
 
     @classmethod
     def of_paths(cls, paths: Floats, level: float) -> Forecast:
         return cls(*np.quantile(paths, [0.5, (1 - level) / 2, (1 + level) / 2], axis=0))
+
+
+def critical(level: float, freedom: float = inf) -> float:
+    """How many standard deviations an interval reaches each way, if they were estimated with so much freedom.
+
+    >>> round(critical(0.95), 2), round(critical(0.95, 4), 2)
+    (1.96, 2.78)
+    """
+    from scipy.special import stdtrit
+
+    return float(stdtrit(min(freedom, 1e15), (1 + level) / 2))
 
 
 def expected(model: Model, state: Any) -> Any:
@@ -197,6 +206,21 @@ def simulated(model: Model, series: Sequences, steps: int, level: float, random:
             task.step(1)
             paths.append(_drawn(model, state, steps, random))
     return Forecast.of_paths(np.array(paths), level)
+
+
+def forecasts(
+    model: Model, series: Sequences, origins: Integers, steps: int, level: float, random: np.random.Generator
+) -> Forecast:
+    with Task("Forecasting", len(origins)) as task:
+        made = []
+        for origin in origins.tolist():
+            task.step(1)
+            made.append(model.forecast(before(series, origin), steps, level, random))
+    return Forecast(*np.hstack(made))
+
+
+def before(series: Sequences, end: int) -> Sequences:
+    return series.cut(*np.array([[0], [0], [end]]))
 
 
 def check_branches(model: Model, states: int) -> None:

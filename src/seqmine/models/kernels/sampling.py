@@ -32,12 +32,13 @@ def draw_chain(
 
 @kernel
 def continue_series(values: Array, start: int, lags: Array, coefficients: Array) -> None:
-    """To each row's values from `start`, add the weighted values at some lags before."""
+    """To each row's values from `start`, add the weighted values at some lags before, where there are any."""
     for row in range(values.shape[0]):
         for at in range(start, values.shape[1]):
             total = values[row, at]
             for number in range(len(lags)):
-                total += coefficients[number] * values[row, at - lags[number]]
+                if lags[number] <= at:
+                    total += coefficients[number] * values[row, at - lags[number]]
             values[row, at] = total
 
 
