@@ -213,3 +213,30 @@ def test_state_distributions():
     model = random_hmm(3)
     assert model.distributions(3)[2] == pytest.approx(model.start @ model.transitions @ model.transitions)
     assert model.stationary() @ model.transitions == pytest.approx(model.stationary())
+
+
+@pytest.mark.parametrize("switch", [0, 1e-6, 0.3])
+def test_a_path_traced_in_parts_equals_the_one_traced_whole(switch, monkeypatch):
+    moves = np.full((3, 3), switch) + np.eye(3) * (1 - 3 * switch)
+    model = sm.HMM(transitions=moves, means=[0, 0.1, 0.2], variances=[1, 1, 1])
+    data = sm.read([np.random.default_rng(seed).normal(0.1, 1, 5121 + seed) for seed in range(6)])
+    whole, bits = model._trellis(data).best_paths()
+    monkeypatch.setattr(trellis, "_CELLS_AT_ONCE", 2048)
+    in_parts, bits_in_parts = model._trellis(data).best_paths()
+    assert (in_parts == whole).all()
+    assert (bits_in_parts == bits).all()
+
+
+def test_states_chosen_on_a_sample_include_a_rare_one():
+    random = np.random.default_rng(0)
+    values = random.normal(np.arange(300_000) // 700 % 2 * 4)
+    values[123_456:123_556] += 30
+    model = sm.fit(values, "hmm", restarts=2, max_iterations=30)
+    assert model.report.sampled < model.report.elements == 300_000
+    assert np.sort(model.means[:, 0]) == pytest.approx([0, 4, 30], abs=0.3)
+    assert f"tried on {model.report.sampled:,} elements" in repr(model)
+
+
+def test_a_gap_in_a_path_is_not_a_state():
+    with pytest.raises(sm.InputError, match="paths have a gap"):
+        sm.fit(["ab", "ba"], "hmm", paths=["x?", "yx"])

@@ -91,3 +91,13 @@ def test_baskets_are_generated_like_a_model():
     baskets = sm.Baskets(noise=0.1)
     assert list(sm.generate(baskets, 50, seed=3)) == list(baskets.generate(50, 3))
     assert list(sm.generate("baskets", 50, length=30)) == list(sm.Baskets(length=30).generate(50))
+
+
+def test_generated_channels_keep_their_names():
+    data = sm.read(pl.DataFrame({"x": np.sin(np.arange(50)), "y": np.arange(50) % 7 * 10.0}), layout="channels")
+    assert sm.generate(sm.fit(data, sm.HMM(2))).channels == ("x", "y")
+
+
+def test_a_summary_says_when_the_largest_form_won():
+    assert "10 states, fitted to this data, the largest tried" in sm.decode(np.arange(1000.0)).summary
+    assert "largest" not in sm.score("sample:tickets").summary

@@ -1,4 +1,4 @@
-"""Hidden Markov models of symbols or of numbers. A pass costs O(n * states²) time, and memory that n does not raise."""
+"""Hidden Markov models of symbols or of numbers. A pass costs O(n * states²) time, and memory that n hardly raises."""
 
 from __future__ import annotations
 
@@ -31,10 +31,10 @@ from seqmine.models.probabilities import (
     smoothing_bits,
 )
 from seqmine.models.spreads import least_variances, spread_of
-from seqmine.models.starts import starting_emissions, starting_means
+from seqmine.models.starts import SAMPLED, starting_emissions, starting_means, stretches_of
 from seqmine.models.stepping import Belief, Forecast, Normal
 from seqmine.models.symbols import alphabet_of, checked_alphabet, coder
-from seqmine.models.training import Sums, impossible, weighted
+from seqmine.models.training import Plan, Sums, impossible, report_of, train, weighted, with_report
 from seqmine.results.matrices import Matrix
 from seqmine.signatures import Between, check_fields
 
@@ -236,6 +236,17 @@ class HMM(Model):
     @cached_property
     def prior_bits(self) -> float:
         return smoothing_bits(self.smoothing, *self._probabilities)
+
+    def trained(self, data: Sequences, plan: Plan) -> Model:
+        """On much data, the number of states is chosen on a sample, and the winner goes on to learn from all of it."""
+        weighed = plan.weights is not None or plan.paths is not None
+        if self.states or weighed or not self.smoothing or len(data.values) <= 2 * SAMPLED:
+            return train(self, data, plan)
+        plain = train(replace(self, states=1), data, plan)
+        sample = stretches_of(data, plain)
+        start = train(replace(self, alphabet=plain.alphabet), sample, plan)
+        model, tried = train(start, data, plan), report_of(start).candidates
+        return with_report(model, replace(report_of(model), candidates=tried, sampled=len(sample.values)))
 
     def candidates(self, data: Sequences) -> Iterable[Model]:
         return [self] if self.states else [replace(self, states=count) for count in range(1, _MOST_TRIED + 1)]

@@ -1,12 +1,32 @@
-"""Random parameters from which a hidden Markov model's fit can start."""
+"""Where a hidden Markov model's fit can start: random parameters, and a sample of much data."""
 
 import numpy as np
 
 from seqmine.data.alphabet import Alphabet
-from seqmine.data.ragged import Floats
+from seqmine.data.ragged import Floats, positions_in
 from seqmine.data.sequences import Sequences
+from seqmine.models.model import Model
 from seqmine.models.stepping import Normal
-from seqmine.models.symbols import codes_of
+from seqmine.models.symbols import codes_of, totals
+
+SAMPLED, _STRETCH = 1 << 17, 1024
+
+
+def stretches_of(data: Sequences, plain: Model) -> Sequences:
+    """A sample, from the stretches that a plain model finds cheapest to those that it finds dearest.
+
+    It takes more at both extremes, since a rare state would otherwise be missed.
+    """
+    counts = -(-data.lengths // _STRETCH)
+    rows, starts = np.arange(len(data)).repeat(counts), positions_in(counts) * _STRETCH
+    ends = np.minimum(starts + _STRETCH, data.lengths[rows])
+    edges = np.append(data.offsets[rows] + starts, len(data.values))
+    bits, seen = totals(plain.surprise(data), edges), totals(plain.observed(data), edges)
+    ranked = np.flatnonzero(seen)[(bits[seen > 0] / seen[seen > 0]).argsort(kind="stable")]
+    wanted = max(SAMPLED * len(rows) // len(data.values), 1)
+    even, rare = np.linspace(0, len(ranked) - 1, wanted).astype(np.int64), wanted // 32 + 1
+    chosen = np.unique(np.concatenate([ranked[:rare], ranked[even], ranked[-rare:]]))
+    return data.cut(rows[chosen], starts[chosen], ends[chosen])
 
 
 def starting_emissions(

@@ -17,7 +17,7 @@ from seqmine.compute.progress import Task
 from seqmine.data.ragged import Floats
 from seqmine.data.sequences import UNTIED, Sequences
 from seqmine.errors import InputError, counted, quote
-from seqmine.models.symbols import totals
+from seqmine.models.symbols import GAP, totals
 
 if TYPE_CHECKING:
     from seqmine.models.model import Model
@@ -54,6 +54,7 @@ class Report:
         candidates: Each form that was tried, with its bits and those of its parameters.
         channels: The names of the data's channels.
         untied: Whether events at one time were taken in the order of the file.
+        sampled: How many elements the candidates were tried on, if that was not all.
     """
 
     sequences: float
@@ -65,6 +66,7 @@ class Report:
     candidates: tuple[tuple[str, float, float], ...] = ()
     channels: tuple[str, ...] = ()
     untied: bool = False
+    sampled: int = 0
 
     @property
     def iterations(self) -> int:
@@ -74,11 +76,17 @@ class Report:
     def message_bits(self) -> float:
         return self.bits + self.parameter_bits
 
+    @property
+    def largest_won(self) -> bool:
+        """Whether the last of the candidates was the best, so that a larger one might be better still."""
+        lengths = [bits + stating for _, bits, stating in self.candidates]
+        return len(lengths) > _PATIENCE and lengths[-1] < min(lengths[:-1])
+
     def describe(self) -> str:
         parts = [f"{self.bits / self.elements:.4g} bits an element", f"{self.parameter_bits:,.0f} for the parameters"]
         if len(self.candidates) > 1:
-            largest = self.message_bits == sum(self.candidates[-1][1:])
-            parts.append(f"the best {'and the largest ' * largest}of {len(self.candidates)} tried")
+            sample = f" on {self.sampled:,} elements" * bool(self.sampled)
+            parts.append(f"the best {'and the largest ' * self.largest_won}of {len(self.candidates)} tried{sample}")
         if self.history or not self.converged:
             steps = f" in {counted(self.iterations, 'step')}" * bool(self.history)
             parts.append(f"{'converged' if self.converged else 'did not converge'}{steps}")
@@ -174,6 +182,8 @@ def _follow(model: Model, data: Sequences, plan: Plan, paths: Sequences) -> Mode
     """Training from labelled paths, which is one count."""
     model.require("follow")
     assert paths.alphabet is not None
+    if GAP in paths.alphabet.symbols:
+        raise InputError(f"The paths have a gap, {quote(GAP)}. Give a state for each element, or cut the data there.")
     start = model.with_states(paths.alphabet.symbols).initial(data, np.random.default_rng(plan.seed))
     names = start.state_names
     for name in paths.alphabet.symbols:

@@ -1,6 +1,6 @@
 """Runs the recursions of a hidden Markov model over a collection, in blocks.
 
-A long sequence is worked in parts, which are filled a second time on the way back, so memory does not grow with it.
+A long sequence is worked in parts, which are filled a second time on the way back, so memory hardly grows with it.
 
 Scaled arithmetic is exact for as long as nothing underflows. Positive transitions and emissions are raised to floors
 that keep every product in range, and that are too low to matter while no probability falls below `_TRUSTED`. A block
@@ -28,6 +28,7 @@ Outcome = TypeVar("Outcome")
 
 _TRUSTED, _LEAST_MOVE = 1e-60, 1e-80
 _CELLS_AT_ONCE, _LEAST_AT_ONCE = 1 << 18, 16
+_TAILS_IN_A_PART = 64
 
 
 class _Doubt(Exception):
@@ -119,13 +120,39 @@ class Trellis:
         way = self._best
 
         def trace(rows: slice) -> None:
-            following = -1
-            for part in self._backwards(way, rows):
-                way.backward(way.arrivals, part.edges, part.held, following, path[part.elements], scores[rows])
-                following = int(path[part.elements.start]) if len(part.held) else -1
+            if self._in_parts(rows):
+                scores[rows] = self._trace_long(rows, path)
+                return
+            for part in self._forwards(way, rows, keep=True):
+                way.backward(way.arrivals, part.edges, part.held, path[part.elements], scores[rows])
 
         run_blocks(trace, row_blocks(self._offsets, self._at_once), "Decoding")
         return path, scores / -log(2)
+
+    def _trace_long(self, rows: slice, path: Array) -> float:
+        """Each stretch is traced as if the sequence ended there, and then mended from the stretch after it.
+
+        The two paths soon meet, as a rule, so only the tail of a part is kept. Where they do not, it is filled again.
+        """
+        way, marks, scores = self._best, [], np.zeros(chains.TURNS)
+        for part in self._forwards(way, rows, keep=True):
+            own = path[part.elements]
+            edges = np.arange(chains.TURNS + 1) * len(own) // chains.TURNS
+            way.backward(way.arrivals, edges, part.held, own, scores)
+            for edge in edges[-2:0:-1]:
+                chains.mend_best(way.arrivals, part.held, int(own[edge]), own[:edge])
+            marks.append((part.elements, part.before, part.held[len(own) - len(own) // _TAILS_IN_A_PART :].copy()))
+        with Task("Decoding", len(marks)) as task:
+            for elements, before, tail in marks[-2::-1]:
+                task.step(1)
+                cut = elements.stop - len(tail)
+                if not chains.mend_best(way.arrivals, tail, int(path[elements.stop]), path[cut : elements.stop]):
+                    held = self._filled(way, rows, elements, before, keep=True).held
+                    chains.mend_best(way.arrivals, held, int(path[cut]), path[elements.start : cut])
+        return float(scores[-1])
+
+    def _in_parts(self, rows: slice) -> bool:
+        return bool(self._offsets[rows.stop] - self._offsets[rows.start] > 2 * self._at_once)
 
     def _each_block(self, work: Callable[[_Way, slice], Outcome], task: str) -> list[Outcome]:
         def carefully(rows: slice) -> Outcome:
@@ -159,13 +186,12 @@ class Trellis:
                 before = part.ahead[0]
 
     def _backwards(self, way: _Way, rows: slice) -> Iterator[_Part]:
-        if self._offsets[rows.stop] - self._offsets[rows.start] <= 2 * self._at_once:
+        if not self._in_parts(rows):
             yield from self._forwards(way, rows, keep=True)
             return
         with Task("Decoding", 3) as task:
             task.step(1)
-            best = way.forward is chains.forward_best
-            marks = [(part.elements, part.before) for part in self._forwards(way, rows, keep=best)]
+            marks = [(part.elements, part.before) for part in self._forwards(way, rows, keep=False)]
             for elements, before in reversed(marks):
                 task.step(2 / len(marks))
                 yield self._filled(way, rows, elements, before, keep=True)

@@ -63,8 +63,10 @@ def ready(model: Model, data: Sequences, seed: int = 0) -> tuple[Model, str]:
         return model, model.describe() + ties_note(data)
     model.require("fit")
     fitted = model.trained(data, Plan(seed=seed))
-    stalled = fitted.report is not None and not fitted.report.converged
-    return fitted, f"{fitted.describe()}, fitted to this data{' without converging' * stalled}{ties_note(data)}"
+    notes = ""
+    if report := fitted.report:
+        notes = " without converging" * (not report.converged) + ", the largest tried" * report.largest_won
+    return fitted, f"{fitted.describe()}, fitted to this data{notes}{ties_note(data)}"
 
 
 def ties_note(data: Sequences) -> str:

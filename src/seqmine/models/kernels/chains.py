@@ -227,8 +227,8 @@ def _forward_best(width: int, moves: Array, table: Array, rows: Array, edges: Ar
 
 
 @kernel
-def trace_best(arrivals: Array, edges: Array, held: Array, following: int, path: Array, scores: Array) -> None:
-    """Walk back along the best paths. `following` is the state after the end of a lone sequence's part, or -1."""
+def trace_best(arrivals: Array, edges: Array, held: Array, path: Array, scores: Array) -> None:
+    """Walk back along the best paths."""
     width = len(arrivals)
     for group in range(0, len(edges) - 1, TURNS):
         last = min(group + TURNS, len(edges) - 1)
@@ -237,7 +237,7 @@ def trace_best(arrivals: Array, edges: Array, held: Array, following: int, path:
                 t = _at(edges, s + 1) - 1 - step
                 if t < _at(edges, s):
                     continue
-                later = np.int64(_at(path, t + 1)) if step else following
+                later = np.int64(_at(path, t + 1)) if step else -1
                 best, state, v = -math.inf, 0, 0
                 while v < width:
                     reached = load(held, t * width + v, LANES)
@@ -250,6 +250,21 @@ def trace_best(arrivals: Array, edges: Array, held: Array, following: int, path:
                 path[np.uint64(t)] = state
                 if later < 0:
                     scores[s] = best
+
+
+@kernel
+def mend_best(arrivals: Array, held: Array, later: int, path: Array) -> bool:
+    """Walk back from the state that comes after `path` until the two meet, and say whether they did."""
+    for t in range(len(path) - 1, -1, -1):
+        best, state = -math.inf, 0
+        for i in range(len(arrivals)):
+            reached = held[t, i] + arrivals[later, i]
+            if reached >= best and reached > -math.inf:
+                best, state = reached, i
+        if state == path[t]:
+            return True
+        path[t] = later = state
+    return False
 
 
 @inline
