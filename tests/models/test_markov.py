@@ -112,3 +112,18 @@ def test_transitions_by_name_and_as_text():
 def test_invalid_parameters(options, message):
     with pytest.raises(sm.InputError, match=message):
         sm.Markov(**options)
+
+
+def test_a_dict_may_have_a_symbol_that_nothing_leads_to():
+    chain = sm.Markov(transitions={"new": {"open": 1}, "open": {"open": 0.5, "done": 0.5}, "done": {"done": 1}})
+    assert chain.alphabet == ("new", "open", "done")
+    assert chain.transitions.tolist() == [[0, 1, 0], [0, 0.5, 0.5], [0, 0, 1]]
+    assert sm.Markov(transitions={"H": 0.25, "T": 0.75}).bits("H") == 2
+
+
+def test_the_figure_keeps_the_latest_symbols_of_a_long_context():
+    steps = ["the first step of three", "the second step of three", "the last"]
+    assert any(
+        tick.endswith("the last") and len(tick) > 30 and tick.startswith("…")
+        for tick in sm.fit([steps * 3], sm.Markov(3)).plot().layout.yaxis.ticktext
+    )

@@ -71,8 +71,8 @@ class Markov(Model):
     def __post_init__(self) -> None:
         check_fields(self)
         given, fields = self.transitions, vars(self)
-        if self.alphabet is not None or labels_of(given, of_columns=True):
-            fields["alphabet"] = checked_alphabet(self.alphabet or labels_of(given, of_columns=True))
+        if self.alphabet is not None or labels_of(given):
+            fields["alphabet"] = checked_alphabet(self.alphabet or _symbols_in(given))
         if self.adaptive and (self.smoothing == 0 or given is not None):
             raise InputError(f"An adaptive chain takes no {option('transitions')}, and smoothing only above 0.")
         if isinstance(self.counts, Mapping):
@@ -324,6 +324,12 @@ class Markov(Model):
             first = np.vstack([np.full((order, size), size + 1), np.arange(size)]).astype(np.int32)
             grams += Grams(first, self.start * 1e-9)
         return grams.where(grams.counts > 0)
+
+
+def _symbols_in(transitions: Any) -> tuple[str, ...]:
+    """Those of the columns, unless a row is of a symbol that nothing leads to."""
+    rows, columns = labels_of(transitions) or (), labels_of(transitions, of_columns=True) or ()
+    return columns if set(rows) <= set(columns) else tuple(dict.fromkeys(rows + columns))
 
 
 def _context_shares(rows: Floats, start: Floats) -> Floats:

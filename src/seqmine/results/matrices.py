@@ -10,7 +10,7 @@ from seqmine.results.figures import COLOURS, finished, label
 
 MOST_CELLS_A_SIDE = 40
 _MOST_SHOWN, _MOST_NUMBERED = 8, 22
-_GAP = 70
+_GAP, _LONGEST_TICK = 70, 36
 _SHADES = [[0, "#ffffff"], [0.15, "#d5e8f4"], [1, "#3f9bd0"]]
 _SIGNED = [[0, COLOURS[1]], [0.5, "#ffffff"], [1, _SHADES[-1][1]]]
 
@@ -95,8 +95,14 @@ def heading(text: str, top: float) -> dict[str, Any]:
     return {"text": label(text), "showarrow": False, "font": {"size": 14, "weight": 600}} | place
 
 
+def _tick(name: str) -> str:
+    """A long context loses its oldest symbols, since the latest matter most."""
+    cut = len(name) > _LONGEST_TICK and " -> " in name
+    return label(f"…{name[1 - _LONGEST_TICK :]}" if cut else name, _LONGEST_TICK)
+
+
 def _named(names: Sequence[str], *, across: bool = False) -> dict[str, Any]:
     every = range(0, len(names), (len(names) - 1) // (MOST_CELLS_A_SIDE + 1) + 1)
-    ticks = {"tickvals": list(every), "ticktext": [label(names[at], 36) for at in every]}
+    ticks = {"tickvals": list(every), "ticktext": [_tick(names[at]) for at in every]}
     slanted = {"tickangle": -35} if across and max(map(len, names)) * len(every) > 90 else {}
     return ticks | slanted | {"showgrid": False, "zeroline": False, "showline": False}
