@@ -225,3 +225,12 @@ def test_baskets_are_generated_from_their_flags(run):
     assert found.attributes["planted"].equals(wanted.attributes["planted"])
     assert "--noise goes with --model baskets" in run("generate", "markov", "--noise", "0.1", status=2).err
     assert "--components does not go with baskets" in run("generate", "baskets", "--components", "2", status=2).err
+
+
+def test_a_flag_that_could_not_change_a_saved_model_is_refused(run):
+    run("fit", "sample:tickets", "--states", "2", "--out", "hmm.model")
+    run("fit", "sample:tickets", "hmm.model", "--smoothing", "2")
+    assert "--smoothing is settled" in run("score", "sample:tickets", "hmm.model", "--smoothing", "2", status=2).err
+    run("fit", "sample:tickets", "--out", "chain.model")
+    plain, smooth = (run("score", "sample:tickets", "chain.model", *flags).out for flags in ([], ["--smoothing", "9"]))
+    assert plain != smooth

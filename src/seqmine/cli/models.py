@@ -10,6 +10,7 @@ from seqmine.errors import InputError, option, printable
 from seqmine.files import exists
 from seqmine.measures.matrices import symbol_matrix
 from seqmine.models.catalog import MODELS, WRAPPERS
+from seqmine.models.markov import Markov
 from seqmine.models.model import Model
 from seqmine.models.probabilities import LEARNED, SQUARE
 from seqmine.models.training import with_report
@@ -17,9 +18,8 @@ from seqmine.signatures import Option, options_of
 from seqmine.verbs.documentation import documentation
 from seqmine.verbs.following import holds_rules
 from seqmine.verbs.index import load, opened
+from seqmine.verbs.modelling import fit
 from seqmine.verbs.models import Catalog
-
-_ADJUSTABLE = frozenset({"mode", "method", "smoothing"})
 
 
 def catalog_of(one: Option) -> Catalog:
@@ -67,7 +67,7 @@ def built(verb: Callable[..., Any], given: str | None, fields: dict[str, Any], d
     if holds_rules(given):
         raise InputError(f"{option(min(fields | wrapping))} does not go with a table of rules.")
     model = catalog.resolved(given) if profile is None else load(given, name=profile)
-    if exists(given) and given.lower() not in catalog.classes and (fixed := fields.keys() - _ADJUSTABLE):
+    if exists(given) and given.lower() not in catalog.classes and (fixed := fields.keys() - _adjustable(verb, model)):
         raise InputError(f"{option(min(fixed))} is settled by the saved model. Leave it out, or fit a new one.")
     for name, value in fields.items():
         if name not in options_of(type(model)):
@@ -82,6 +82,13 @@ def built(verb: Callable[..., Any], given: str | None, fields: dict[str, Any], d
             raise InputError(f"{option(name)} does not go with {printable(given)}. Leave it out.")
         model = WRAPPERS[name](model, **{name: value})
     return model
+
+
+def _adjustable(verb: Callable[..., Any], model: Any) -> set[str]:
+    """The fields of a saved model that can still make a difference. A chain smooths its counts as it is used."""
+    if verb is fit:
+        return {"mode", "method", "smoothing"}
+    return {"mode", "smoothing"} if isinstance(model, Markov) else {"mode"}
 
 
 def _users(classes: Any) -> dict[str, list[str]]:
