@@ -21,17 +21,19 @@ from seqmine.results.result import Result
 from seqmine.verbs.aligning import align
 from seqmine.verbs.contrasting import contrast
 from seqmine.verbs.converting import convert
+from seqmine.verbs.decoding import decode
 from seqmine.verbs.describing import info
 from seqmine.verbs.episodes import episodes
 from seqmine.verbs.families import multialign
 from seqmine.verbs.index import Index, load
-from seqmine.verbs.modelling import decode, fit, generate, score
+from seqmine.verbs.modelling import fit, generate
 from seqmine.verbs.pairing import distance, distances, pairs
 from seqmine.verbs.pathways import consensus, evaluate
 from seqmine.verbs.patterns import matches, patterns
 from seqmine.verbs.predicting import predict
 from seqmine.verbs.preparing import collapse, cut, interpolate, normalize, resample, select, symbolize, visits
 from seqmine.verbs.rules import rules
+from seqmine.verbs.scoring import score
 from seqmine.verbs.searching import find, search
 from seqmine.version import __version__
 

@@ -17,12 +17,8 @@ from seqmine.models.model import Model
 from seqmine.models.training import Plan, report_of
 from seqmine.results.result import Result
 from seqmine.signatures import Between, Count, options_of
-from seqmine.verbs.decoding import decode
 from seqmine.verbs.models import Catalog, ModelLike, Seed, chosen
-from seqmine.verbs.scoring import score
 from seqmine.verbs.verb import AS_GIVEN, verb
-
-__all__ = ["GENERATORS", "account_of_fit", "decode", "fit", "generate", "score"]
 
 GENERATORS = Catalog({**MODELS, "baskets": Baskets})
 
