@@ -27,7 +27,10 @@ def photograph(page: Path, picture: Path) -> None:
 if __name__ == "__main__":
     for manual_page in sorted(DOCS.glob("*.md")):
         with TemporaryDirectory() as folder, chdir(folder):
-            for command in re.findall(r"(?m)^\$ seqmine (.*)", manual_page.read_text(encoding="utf-8")):
+            text = manual_page.read_text(encoding="utf-8")
+            for name, content in re.findall(r"(?ms)^\$ cat (\S+)\n(.*?)(?=^\$ |^```)", text):
+                Path(name).write_text(content, encoding="utf-8")
+            for command in re.findall(r"(?m)^\$ seqmine (.*)", text):
                 main(shlex.split(command))
             for figure in Path(folder).glob("*.html"):
                 photograph(figure, DOCS / "img" / f"{figure.stem}.png")

@@ -1,7 +1,6 @@
 """The result of `predict` from mined rules."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,18 @@ from seqmine.errors import InputError, counted, option, quote
 from seqmine.files import expanded
 from seqmine.io.model_file import is_model_file
 from seqmine.results.result import Result
+from seqmine.verbs.given_patterns import names_a_table
 from seqmine.verbs.requesting import limited, taxonomy_of
 from seqmine.verbs.typed import typed_pattern
 
 TIME_LIMITS = ("min_gap", "max_gap", "max_span")
-_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".arrow", ".json", ".jsonl")
 _NEEDED = ("antecedent", "consequent", "confidence")
 
 
 def holds_rules(model: Any) -> bool:
     """Whether what was given as a model is a result, a data frame or a file of a table."""
     if isinstance(model, str | os.PathLike):
-        return Path(os.fspath(model).lower().removesuffix(".gz")).suffix in _TABLES and not is_model_file(
-            expanded(model)
-        )
+        return names_a_table(model) and not is_model_file(expanded(model))
     return isinstance(model, Result) or type(model).__name__ == "DataFrame"
 
 

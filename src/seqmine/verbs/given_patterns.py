@@ -11,13 +11,17 @@ from seqmine.files import exists, expanded
 from seqmine.results.result import Result
 from seqmine.verbs.typed import typed_pattern
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".arrow", ".json", ".jsonl")
+
+def names_a_table(path: str | os.PathLike[str]) -> bool:
+    from seqmine.io.writing import TABLE_FORMATS
+
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix[1:] in TABLE_FORMATS
 
 
 def is_saved(given: Any, alphabet: Alphabet) -> bool:
     """Whether the patterns come from a result, a table or a file, and were not typed."""
     if isinstance(given, str):
-        named = Path(given).suffix.lower() in _TABLES or (exists(given) and expanded(given).is_file())
+        named = names_a_table(given) or (exists(given) and expanded(given).is_file())
         return named and not all(x in alphabet.codes for step in typed_pattern(given, alphabet) for x in step)
     return isinstance(given, os.PathLike | Result) or hasattr(given, "columns") or hasattr(given, "to_list")
 
