@@ -141,8 +141,10 @@ def test_every_table_and_figure_even_of_nothing(verb, least, tmp_path):
     assert bool(len(result)) == (least == 50)
     assert verb(TICKETS, **result.settings).table.equals(result.table)
     assert result.matrix.shape == (500, len(result))
-    result.save(tmp_path / "saved.csv")
-    assert len(sm.matches(TICKETS, tmp_path / "saved.csv").patterns) == len(result)
+    assert len(sm.matches(TICKETS, result).patterns) == len(result)
+    for suffix in ("csv", "json", "parquet"):
+        result.save(path := tmp_path / f"saved.{suffix}")
+        assert len(sm.matches(TICKETS, path).patterns) == len(result)
     for made in (result, result.matches()):
         assert all(made.plot(name).layout.title.text for name in made.figures)
         for name in made.tables:

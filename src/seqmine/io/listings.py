@@ -31,7 +31,7 @@ _STORED: dict[str, Any] = {
 def read_listing(source: Any, header: bool) -> Table:
     """A data frame or a file, with its text as it was written."""
     if not isinstance(source, str | os.PathLike):
-        return table_of(source, ReadOptions())
+        return _as_table(source, "the table")
     path = expanded(source)
     try:
         if (parse := _STORED.get(path.suffix.lower())) is None:
@@ -42,13 +42,20 @@ def read_listing(source: Any, header: bool) -> Table:
             titles = [cells[0] or "" for cells in table.columns]
             return replace(table, titles=titles, columns=[cells[:0] for cells in table.columns]) if bare else table
         with path.open("rb") as file:
-            return table_of(parse(file), ReadOptions())
+            return _as_table(parse(file), printable(path.name))
     except OSError as error:
         raise unreadable(path, error) from None
     except ImportError:
         raise InputError("Reading Excel files needs one more package. Run: pip install fastexcel") from None
     except pl.exceptions.PolarsError:
         raise InputError(f"{printable(path.name)} is not a {path.suffix} table, or is damaged.") from None
+
+
+def _as_table(frame: Any, name: str) -> Table:
+    """Unlike data, a listing may have no rows."""
+    if isinstance(frame, pl.DataFrame) and frame.is_empty():
+        return Table(name, "", frame.get_columns(), frame.columns, headed=True, locate=str)
+    return replace(table_of(frame, ReadOptions()), name=name)
 
 
 def read_taxonomy(source: Any, items: Alphabet) -> list[tuple[str, str]]:

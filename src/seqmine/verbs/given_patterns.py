@@ -43,6 +43,8 @@ def _columns(source: Any) -> list[list[Any]]:
 
     table = read_listing(source.table if isinstance(source, Result) else source, header=True)
     columns = {name.strip().lower(): column for name, column in zip(table.names, table.columns, strict=True)}
+    if not columns:
+        return []
     for names in (("pattern",), ("antecedent", "consequent")):
         if all(name in columns for name in names):
             return [columns[name].to_list() for name in names]
