@@ -51,6 +51,11 @@ def read_listing(source: Any, header: bool) -> Table:
         raise InputError(f"{printable(path.name)} is not a {path.suffix} table, or is damaged.") from None
 
 
+def column_places(table: Table) -> dict[str, int]:
+    """Each column's place by its name in lower case, since a saved table may have been retyped."""
+    return {name.strip().lower(): at for at, name in enumerate(table.names)}
+
+
 def _as_table(frame: Any, name: str) -> Table:
     """Unlike data, a listing may have no rows."""
     if isinstance(frame, pl.DataFrame) and frame.is_empty():

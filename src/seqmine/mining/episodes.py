@@ -107,6 +107,11 @@ class EpisodeRules:
         ends[everything.origin] = everything.origin[everything.span_end]
         return ends
 
+    @cached_property
+    def _shares(self) -> Floats:
+        """For each item, the share of the elements that hold it."""
+        return np.bincount(self.events.items, minlength=len(self.events.taxonomy.alphabet)) / len(self.events.ticks)
+
     def _follow(self, rules: Integers) -> list[Integers]:
         events, (antecedents, places) = self.events, self.sides[0][rules].distinct()
         opened = Matcher(events, antecedents, MINIMAL).matches()
@@ -121,6 +126,5 @@ class EpisodeRules:
             room = ends - opened.lasts[matches]
         else:
             room = ends - starts + 1 - antecedents.lengths[places][rule] * (len(events.items) == size)
-        shares = np.bincount(events.items, minlength=len(events.taxonomy.alphabet)) / size
-        chances = 1 - (1 - shares[self.sides[1].tokens[rules] >> 1][rule]) ** room
+        chances = 1 - (1 - self._shares[self.sides[1].tokens[rules] >> 1][rule]) ** room
         return [totals, *(np.bincount(rule, weights, len(rules)) for weights in (completed, chances))]

@@ -111,11 +111,11 @@ def episodes(
         windowed(events, width, order == "parallel"),
         WINDOWS if counting == "windows" else MINIMAL if order == "serial" else SEPARATE,
     )
-    if window_count(events) >= _MOST_WINDOWS:
+    if (windows := window_count(events)) >= _MOST_WINDOWS:
         raise LimitError(f"With {option('window', window)} there are too many windows to count. Make it shorter.")
     wishes = wishes_for(events, min_length, max_length, contains=contains, excludes=excludes)
     wishes = replace(wishes, single=True) if order == "serial" else replace(wishes, max_steps=1)
-    search, total = Search(events, wishes, keep=keep, counted=counted), window_count(events) * (counted == WINDOWS)
+    search, total = Search(events, wishes, keep=keep, counted=counted), windows * (counted == WINDOWS)
     quota = Quota.of(total, counting.removesuffix("s"), min_support, min_count, top, max_patterns)
     found = quota.find(search)
     limits = {"max_span": events.clock.wait(width - 1)} | ({"window": np.inf} if order == "parallel" else {})
@@ -140,7 +140,7 @@ def episodes(
         figures_of(listing, counts, f"The most frequent {noun}s") | {"rules": lambda: rules_figure(listing, rules())},
         quota.account(len(table), noun, found.threshold, listing.about)
         + f' The table "rules" has their rules with a confidence of {percent(confidence)} or more.',
-        {"windows": window_count(events), "min_count": found.threshold, "met": search.visited},
+        {"windows": windows, "min_count": found.threshold, "met": search.visited},
     )
     result.settings = {"window": window, "counting": counting}
     return result

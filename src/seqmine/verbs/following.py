@@ -62,12 +62,12 @@ def following(data: Sequences, model: Any, k: int, limits: dict[str, Any]) -> tu
 
 def _read(model: Any, alphabet: Alphabet) -> tuple[list[Any], list[Any], Any]:
     from seqmine.io.cells import numbers
-    from seqmine.io.listings import read_listing
+    from seqmine.io.listings import column_places, read_listing
 
     if isinstance(model, Result) and not len(model):
         raise InputError("There are no rules to predict from. Mine them again with lower thresholds.")
     table = read_listing(model.table if isinstance(model, Result) else model, header=True)
-    places = {name.strip().lower(): at for at, name in enumerate(table.names)}
+    places = column_places(table)
     if absent := [name for name in _NEEDED if name not in places]:
         raise InputError(
             f"{table.name} has no column {quote(absent[0])}, so it is not a table of rules. For {option('model')}, "

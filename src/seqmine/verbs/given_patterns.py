@@ -39,15 +39,14 @@ def read_patterns(given: Any, alphabet: Alphabet) -> list[list[list[str]]]:
 
 
 def _columns(source: Any) -> list[list[Any]]:
-    from seqmine.io.listings import read_listing
+    from seqmine.io.listings import column_places, read_listing
 
     table = read_listing(source.table if isinstance(source, Result) else source, header=True)
-    columns = {name.strip().lower(): column for name, column in zip(table.names, table.columns, strict=True)}
-    if not columns:
+    if not (places := column_places(table)):
         return []
     for names in (("pattern",), ("antecedent", "consequent")):
-        if all(name in columns for name in names):
-            return [columns[name].to_list() for name in names]
+        if all(name in places for name in names):
+            return [table.columns[places[name]].to_list() for name in names]
     raise InputError(f'{table.name} has no column "pattern", only {table.listing(range(len(table.names)))}.')
 
 

@@ -62,8 +62,10 @@ def _spelled_out(text: str, alphabet: Alphabet) -> list[list[str]]:
 
 
 def _items(step: str, alphabet: Alphabet) -> list[str]:
-    whole = step in alphabet.codes or step.strip() in alphabet.codes
-    return [step if step in alphabet.codes else item.strip() for item in ([step] if whole else step.split("+"))]
+    for whole in (step, step.strip()):
+        if whole in alphabet.codes:
+            return [whole]
+    return [item.strip() for item in step.split("+")]
 
 
 def _numbers(text: str) -> list[float]:

@@ -14,7 +14,7 @@ import numpy as np
 from seqmine.compute.blocks import run_blocks, slices
 from seqmine.compute.kernel import helper, inline, kernel
 from seqmine.compute.lanes import Vector, bits, convert, load, mask_of, minimum, prefetch, resized, select, splat, store
-from seqmine.compute.memory import CACHE_LINE, Array, most_values, wide
+from seqmine.compute.memory import Array, aligned, most_values, wide
 from seqmine.data.ragged import offsets_of
 from seqmine.mining.patterns.events import Log
 from seqmine.mining.patterns.idlists import HIGH, LOW, Rows, cell, places_of, seek
@@ -63,8 +63,7 @@ def distances_in(log: Log, expected_patterns: int) -> Distances:
     groups = min(int(dense.sum()), affordable, expected_patterns // _PATTERNS_A_GROUP + 1, RARE)
     column_items, columns = by_size[: groups * WIDTH], np.full(len(sizes), -1)
     columns[column_items] = np.arange(len(column_items))
-    buffer = np.empty(groups * size + CACHE_LINE, np.uint8)
-    table = buffer[-buffer.ctypes.data % CACHE_LINE :]
+    table = aligned(groups * size, np.uint8, cleared=False)
     run_blocks(
         lambda block: _tabulate(log, columns, block[0], block[1].start, block[1].stop, stride, table),
         [(group, part) for group in range(groups) for part in slices(0, elements, 1 << 16)],

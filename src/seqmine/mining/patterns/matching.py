@@ -94,20 +94,25 @@ class Matcher:
     periods: Integers | None = None
 
     def counts(self) -> Integers:
-        merge = self.counted == SEQUENCES and self.periods is None
-        return np.concatenate([np.empty(0, np.int64), *self._run(0, merge, lambda found: found.counts)])
+        return np.concatenate([np.empty(0, np.int64), *self._run(0, lambda found: found.counts)])
 
     def matches(self, steps: int = FOREVER) -> Matches:
         """With only the last `steps` of each."""
-        held = [0]
+        held = 0
 
         def keep(found: Matches) -> Matches:
-            held[0] += len(found.places)
-            check_fits(8 * held[0], _TOO_MANY)
+            nonlocal held
+            held += len(found.places)
+            check_fits(8 * held, _TOO_MANY)
             return found
 
-        parts = [Matches(*np.empty((2, 0), np.int64), np.empty((0, 2), np.int32)), *self._listed(steps, keep)]  # type: ignore[call-arg]
-        return Matches(*(np.concatenate([getattr(part, name) for part in parts]) for name in Matches.__annotations__))
+        none = np.empty(0, np.int64)
+        parts = [Matches(none, none, np.empty((0, 2), np.int32)), *self._run(steps, keep)]
+        return Matches(
+            np.concatenate([part.counts for part in parts]),
+            np.concatenate([part.steps for part in parts]),
+            np.concatenate([part.places for part in parts]),
+        )
 
     def holders(self) -> tuple[Integers, Integers]:
         """Pattern by pattern, the rows of the sequences that hold it, and the offsets."""
@@ -116,16 +121,13 @@ class Matcher:
 
     def typical_waits(self, steps: int = FOREVER) -> pl.Series:
         """The median waits between the last `steps` of each pattern, end to end."""
-        parts = self._listed(steps, lambda found: found.typical_waits(self.events.ticks))
+        parts = self._run(steps, lambda found: found.typical_waits(self.events.ticks))
         return self.events.clock.column(pl.concat([pl.Series(dtype=pl.Float64), *parts]))
 
-    def _listed(self, steps: int, digest: Callable[[Matches], T]) -> list[T]:
-        return self._run(steps, False, digest)
-
-    def _run(self, steps: int, merge: bool, digest: Callable[[Matches], T]) -> list[T]:
+    def _run(self, steps: int, digest: Callable[[Matches], T]) -> list[T]:
         patterns, size = self.patterns, len(self.patterns)
         used = np.bincount(patterns.tokens >> 1, minlength=len(self.events.taxonomy.alphabet)) > 0
-        log = self.events.log(used, merge=merge)
+        log = self.events.log(used, merge=not steps and self.counted == SEQUENCES and self.periods is None)
         periods = np.empty((0, 2), np.int64) if self.periods is None else np.ascontiguousarray(self.periods)
         traced, counts = np.minimum(np.diff(patterns.first_steps), steps), np.zeros(size, np.int64)
         given = log, patterns.tokens, patterns.offsets, periods, traced, self.counted
